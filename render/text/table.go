@@ -1,0 +1,85 @@
+package text
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// Table is rows of raw text. Each writer escapes them for its own format.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+// Add appends a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// WriteAligned writes columns for a terminal.
+func (t *Table) WriteAligned(w io.Writer) error {
+	buffered := bufio.NewWriter(w)
+	columns := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
+	for _, row := range t.escaped(Line) {
+		line := strings.Join(row, "\t")
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			line = strings.Replace(line, "::", ": :", 1) // GitHub Actions would run it as a command
+		}
+		if _, err := io.WriteString(columns, line+"\n"); err != nil {
+			return err
+		}
+	}
+	if err := columns.Flush(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// WriteMarkdown writes a GitHub-flavoured table.
+func (t *Table) WriteMarkdown(w io.Writer) error {
+	var out strings.Builder
+	for i, row := range t.escaped(Markdown) {
+		out.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		if i == 0 {
+			out.WriteString("|" + strings.Repeat(" --- |", len(row)) + "\n")
+		}
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// WriteCSV writes the table so that no cell can start a spreadsheet formula.
+func (t *Table) WriteCSV(w io.Writer) error {
+	return csv.NewWriter(w).WriteAll(t.escaped(func(cell string) string {
+		cell = Plain(cell)
+		if start := strings.TrimSpace(cell); start == "" || !strings.ContainsRune("=+-@", rune(start[0])) {
+			return cell
+		}
+		if _, err := strconv.ParseFloat(cell, 64); err == nil {
+			return cell
+		}
+		return "'" + cell
+	}))
+}
+
+func (t *Table) escaped(escape func(string) string) [][]string {
+	rows := append([][]string{t.Header}, t.Rows...)
+	for i, row := range rows {
+		rows[i] = make([]string, len(row))
+		for j, cell := range row {
+			rows[i][j] = escape(cell)
+		}
+	}
+	return rows
+}
+
+// WriteJSON writes a value as indented JSON.
+func WriteJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
