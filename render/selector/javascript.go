@@ -1,0 +1,154 @@
+package selector
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/repmerge/repmerge/internal/checkout"
+	"github.com/repmerge/repmerge/result"
+)
+
+var jest = Runner{
+	Name: "jest", Program: "npx jest", reports: []result.Runner{result.Jest},
+	locate: func(test *result.Test, tree checkout.Tree) target {
+		file := tree.File(test)
+		if test.SuiteError {
+			return target{scope: file}
+		}
+		// jest-junit repeats the whole title in both names, unless its templates divide it.
+		title, class := strings.TrimSpace(test.Name), strings.TrimSpace(test.Class)
+		if strings.HasSuffix(class, title) {
+			title = class
+		} else if !strings.HasPrefix(title, class) && !checkout.IsSource(class) {
+			title = class + " " + title
+		}
+		return target{scope: file, name: titlePattern(title, result.Separator)}
+	},
+	run: func(g group) step { return step{args: jestFile(g.scope) + namePattern("^%$", g.names)} },
+	skip: func(groups []group) []step {
+		return skipByFile(groups, jestFile, func(files []string) string {
+			for i, file := range files {
+				files[i] = jsPattern(file)
+			}
+			return quote(`^(?!(?:.*/)?` + anyOf(files) + `$)`)
+		})
+	},
+}
+
+func jestFile(file string) string {
+	if file == "" {
+		return ""
+	}
+	return words("", "--runTestsByPath", operand(file))
+}
+
+var vitest = Runner{
+	Name: "vitest", Program: "npx vitest run", reports: []result.Runner{result.Vitest},
+	locate: func(test *result.Test, tree checkout.Tree) target {
+		file := tree.File(test)
+		if test.SuiteError || test.Name == test.Class {
+			return target{scope: file}
+		}
+		return target{scope: file, name: titlePattern(test.Name, " > ")}
+	},
+	run: func(g group) step { return step{args: vitestFile(g.scope) + namePattern("^%$", g.names)} },
+	skip: func(groups []group) []step {
+		return skipByFile(groups, vitestFile, func(files []string) string {
+			for i, file := range files {
+				files[i] = glob(file)
+			}
+			return words("--exclude=", files...)
+		})
+	},
+}
+
+// vitestFile excludes the longer paths that Vitest's filter, a plain substring, would let through.
+func vitestFile(file string) string {
+	if file == "" {
+		return ""
+	}
+	return words("", operand(file), "--exclude=**/{?*,*/}"+glob(file), "--exclude=**/"+glob(file)+"?*")
+}
+
+func glob(file string) string { return backslashed(file, `*?[]{}()!+@|`) }
+
+// titlePattern accepts a space for the report's separator, since runners differ in what they match.
+func titlePattern(title, separator string) string {
+	return strings.ReplaceAll(jsPattern(title), separator, " (?:"+separator[1:]+")?")
+}
+
+// namePattern gives the option -t, with the names in place of the frame's percent sign.
+func namePattern(frame string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return " -t " + quote(strings.Replace(frame, "%", anyOf(names), 1))
+}
+
+// skipByFile runs each file less its names, then the other files. Names without a file hold for all.
+func skipByFile(groups []group, only func(file string) string, except func(files []string) string) (steps []step) {
+	const frame = "^(?!%$)"
+	var everywhere, files []string
+	for _, g := range groups {
+		if g.scope == "" {
+			everywhere = g.names
+			continue
+		}
+		files = append(files, g.scope)
+		steps = append(steps, step{args: only(g.scope) + namePattern(frame, append(g.names, everywhere...))})
+	}
+	rest := namePattern(frame, everywhere)
+	if len(files) > 0 {
+		rest = except(files) + " --passWithNoTests" + rest
+	}
+	return append(steps, step{args: rest})
+}
+
+// Playwright's --grep sees the project, the file and the titles, each followed by its tags. Unlike a
+// test list it can tell a test from a group of the same name, and takes any character.
+const playwrightTags = `( @\S+)*`
+
+var playwright = Runner{
+	Name: "playwright", Program: "npx playwright test", reports: []result.Runner{result.Playwright},
+	locate: func(test *result.Test, _ checkout.Tree) target {
+		file := playwrightFile(test)
+		if file == "" || test.SuiteError && !checkout.IsSource(file) {
+			return target{}
+		}
+		name := ".*"
+		if project := playwrightProject(test); project != "" {
+			name = jsPattern(project)
+		}
+		name += " " + strings.ReplaceAll(jsPattern(file), "/", `[\\/]`)
+		if test.SuiteError {
+			return target{name: name + " .*"}
+		}
+		for title := range strings.SplitSeq(test.Name, result.Separator) {
+			name += playwrightTags + " " + titlePattern(title, result.Separator)
+		}
+		return target{name: name}
+	},
+	run:  func(g group) step { return playwrightGrep("--grep", g) },
+	skip: func(groups []group) []step { return []step{playwrightGrep("--grep-invert", groups[0])} },
+	line: func(test *result.Test, _ target) string {
+		line := playwrightFile(test)
+		if project := playwrightProject(test); project != "" {
+			line = "[" + project + "]" + result.Separator + line
+		}
+		if test.SuiteError {
+			return line
+		}
+		if strings.Count(test.Name, "›") != strings.Count(test.Name, result.Separator) {
+			return ""
+		}
+		return line + result.Separator + test.Name
+	},
+}
+
+func playwrightGrep(option string, g group) step {
+	return step{args: words("", option, "/^ "+anyOf(g.names)+playwrightTags+"$/")}
+}
+
+func playwrightFile(test *result.Test) string { return cmp.Or(test.File, test.Class) }
+
+func playwrightProject(test *result.Test) string { return test.Variant }
