@@ -1,0 +1,97 @@
+package analytics
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+
+	"github.com/repmerge/repmerge/store"
+)
+
+// Data is some runs as two views for SQL, attempts and runs. It is safe for concurrent use.
+type Data struct {
+	connect func() session
+	release []func() error
+
+	mutex     sync.Mutex
+	selection *store.Selection
+	session   session
+}
+
+// A session runs queries on one engine, with the views defined over a selection.
+type session interface {
+	query(ctx context.Context, selection *store.Selection, query string, args []any) (*sql.Rows, error)
+	// reset forgets the views, and frees what the session holds until its next query.
+	reset() error
+}
+
+func newData(connect func() session, selection *store.Selection) *Data {
+	d := &Data{connect: connect, selection: selection, session: connect()}
+	d.OnClose(d.session.reset)
+	return d
+}
+
+// Runs lists the runs, oldest first.
+func (d *Data) Runs() []store.Run { return d.selection.Runs }
+
+// Only gives the same views over some of the runs, and reads only their files. Closing d closes it.
+func (d *Data) Only(runs []store.Run) *Data {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	narrow := newData(d.connect, d.selection.Only(runs))
+	d.OnClose(narrow.Close)
+	return narrow
+}
+
+// OnClose hands over something that the data depends on, for Close to release.
+func (d *Data) OnClose(release func() error) { d.release = append(d.release, release) }
+
+// Close releases the views.
+func (d *Data) Close() (err error) {
+	for _, release := range d.release {
+		err = errors.Join(err, release())
+	}
+	d.release = nil
+	return err
+}
+
+// Select runs a query and returns its rows. fields says where each column of a row goes.
+func Select[T any](ctx context.Context, d *Data, query string, fields func(*T) []any, args ...any) (found []T, err error) {
+	err = d.read(ctx, query, args, func(rows *sql.Rows) (err error) {
+		found, err = collect(rows, fields)
+		return err
+	})
+	return found, err
+}
+
+func collect[T any](rows *sql.Rows, fields func(*T) []any) (found []T, err error) {
+	for rows.Next() {
+		found = append(found, *new(T))
+		if err := rows.Scan(fields(&found[len(found)-1])...); err != nil {
+			return nil, err
+		}
+	}
+	return found, rows.Err()
+}
+
+// read runs a query, and runs it again if a compaction moved its files meanwhile.
+func (d *Data) read(ctx context.Context, query string, args []any, consume func(*sql.Rows) error) error {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for {
+		rows, err := d.session.query(ctx, d.selection, query, args)
+		if err == nil {
+			err = errors.Join(consume(rows), rows.Close())
+		}
+		if err == nil {
+			return nil
+		}
+		if moved, failure := d.selection.Renew(ctx); !moved {
+			return errors.Join(err, failure)
+		}
+		if err := d.session.reset(); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package analytics
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/repmerge/repmerge/result"
+	"github.com/repmerge/repmerge/store"
+)
+
+const slowestCount = 20
+
+// One statement, since planning costs more than running it on a small run. A subtest's time is
+// already in its parent's.
+const timingQuery = `
+SELECT 'lane', shard, machine, worker, 0, count(*), count(*) FILTER (WHERE status = 'failed'),
+       epoch_us(min(started_at)), max(epoch_us(started_at) + coalesce(duration_us, 0)),
+       coalesce(sum(duration_us) FILTER (WHERE NOT nested), 0)::BIGINT,
+       coalesce(sum(duration_us) FILTER (WHERE NOT nested AND attempt > 1), 0)::BIGINT
+FROM %[1]s GROUP BY shard, machine, worker
+UNION ALL (
+  SELECT 'file', test_group, '', '', 0, 0, 0, 0, 0, sum(duration_us)::BIGINT AS busy, 0
+  FROM %[1]s WHERE duration_us > 0 AND NOT nested GROUP BY test_group ORDER BY busy DESC, test_group LIMIT %[2]d)
+UNION ALL (
+  SELECT 'test', '', '', '', test_id, 0, 0, 0, 0, sum(duration_us)::BIGINT AS busy, 0
+  FROM %[1]s WHERE duration_us > 0 GROUP BY test_id ORDER BY busy DESC, test_id LIMIT %[2]d)`
+
+// spent is the time, in microseconds, of one worker in one shard, or of a slow file or test.
+type spent struct {
+	kind, name, machine, worker string
+	test                        result.Hash
+	attempts, failures          int
+	start, end, busy, retrying  int64
+}
+
+// Timing says where a run's time went. path is the run as store.WriteRun wrote it.
+func (e *Engine) Timing(ctx context.Context, path string, run *result.Run) (*result.Timing, error) {
+	db, err := e.database()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := db.QueryContext(ctx, fmt.Sprintf(timingQuery, readParquet([]store.File{{Path: path}}), slowestCount))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read back %s: %w", path, err)
+	}
+	defer rows.Close()
+	found, err := collect(rows, func(s *spent) []any {
+		return []any{&s.kind, &s.name, &s.machine, &s.worker, &s.test, &s.attempts, &s.failures, &s.start, &s.end, &s.busy, &s.retrying}
+	})
+	if err != nil {
+		return nil, err
+	}
+	kinds := map[string][]spent{}
+	for _, s := range found {
+		kinds[s.kind] = append(kinds[s.kind], s)
+	}
+	nameTests(kinds["test"], run)
+
+	timing := &result.Timing{Estimated: run.Estimated, SlowestTests: slowest(kinds["test"]), SlowestFiles: slowest(kinds["file"])}
+	whole := total(kinds["lane"])
+	timing.Wall, timing.TestTime = inSeconds(whole.end-whole.start), inSeconds(whole.busy)
+	timing.Shards = usages(kinds["lane"], whole, func(s spent) string { return s.name })
+	timing.Machines = usages(kinds["lane"], whole, func(s spent) string { return s.machine })
+	for _, machine := range timing.Machines {
+		timing.MachineTime += machine.End - machine.Start
+	}
+	timing.MachineTime = math.Round(timing.MachineTime*1e6) / 1e6
+	return timing, nil
+}
+
+func nameTests(tests []spent, run *result.Run) {
+	wanted := map[result.Hash]*spent{}
+	for i := range tests {
+		wanted[tests[i].test] = &tests[i]
+	}
+	for _, test := range run.Tests {
+		if s := wanted[test.Key]; s != nil {
+			s.name = test.Title()
+		}
+	}
+}
+
+func slowest(items []spent) []result.Slow {
+	slices.SortFunc(items, func(a, b spent) int { return cmp.Or(cmp.Compare(b.busy, a.busy), strings.Compare(a.name, b.name)) })
+	slow := make([]result.Slow, len(items))
+	for i, item := range items {
+		slow[i] = result.Slow{Name: item.name, Seconds: inSeconds(item.busy)}
+	}
+	return slow
+}
+
+func total(lanes []spent) (sum spent) {
+	for i, lane := range lanes {
+		if i == 0 {
+			sum.start, sum.end = lane.start, lane.end
+		}
+		sum.start, sum.end = min(sum.start, lane.start), max(sum.end, lane.end)
+		sum.attempts += lane.attempts
+		sum.failures += lane.failures
+		sum.busy += lane.busy
+		sum.retrying += lane.retrying
+	}
+	return sum
+}
+
+// usages adds up the lanes of each shard or machine.
+func usages(lanes []spent, whole spent, nameOf func(spent) string) []result.Usage {
+	groups := map[string][]spent{}
+	for _, lane := range lanes {
+		groups[nameOf(lane)] = append(groups[nameOf(lane)], lane)
+	}
+	all := make([]result.Usage, 0, len(groups))
+	for name, group := range groups {
+		workers := map[[2]string]bool{}
+		for _, lane := range group {
+			workers[[2]string{lane.machine, lane.worker}] = true
+		}
+		sum := total(group)
+		busy := sum.busy / int64(len(workers))
+		all = append(all, result.Usage{
+			Name: name, Workers: len(workers), Attempts: sum.attempts, Failures: sum.failures,
+			Start: inSeconds(sum.start - whole.start), End: inSeconds(sum.end - whole.start),
+			Busy: inSeconds(busy), Retrying: inSeconds(sum.retrying / int64(len(workers))),
+			Idle: inSeconds(max(whole.end-whole.start-busy, 0)),
+		})
+	}
+	// Shorter names come first, so that shard-2 precedes shard-10.
+	slices.SortFunc(all, func(a, b result.Usage) int {
+		return cmp.Or(strings.Compare(stem(a.Name), stem(b.Name)), cmp.Compare(len(a.Name), len(b.Name)), strings.Compare(a.Name, b.Name))
+	})
+	return all
+}
+
+// stem is a name without its digits.
+func stem(name string) string {
+	return strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return -1
+		}
+		return r
+	}, name)
+}
+
+func inSeconds(microseconds int64) float64 { return float64(microseconds) / 1e6 }
