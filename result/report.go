@@ -1,5 +1,23 @@
 package result
 
+// Inputs is everything that was found under the given paths, sorted by path.
+type Inputs struct {
+	Reports  []*Report
+	Statuses []ExitFile
+	// Folders lists every folder that was searched, so that an empty shard's folder is noticed.
+	Folders []string
+	// Problems concern the paths themselves; those of a file are in its Report.
+	Problems []Problem
+	Notes    []string
+}
+
+// ExitFile is a file named exit-code, which holds the status of the runner whose reports lie beside it.
+type ExitFile struct {
+	Path    string
+	Content string
+	Later   int // as in Report
+}
+
 // Report is what one input says, before merging: one file, or one folder of a format such as Allure.
 type Report struct {
 	// Path is as the user gave it, with forward slashes. An archive reads as a folder.
@@ -20,16 +38,19 @@ type Report struct {
 	Shard, Shards int
 	// Set tells apart the sets of stated shards, where a producer labels its environments.
 	Set string
-	// Platform is the operating system and architecture, where the report gives them.
+	// Platform is whatever the report gives away of its operating system. A shard's copy from
+	// another platform is no retry.
 	Platform string
 	// Start and End bound the runner's process, where the report gives them.
 	Start, End Instant
+	// Zoneless says that the report's times may be local ones, so they cannot be compared.
+	Zoneless bool
+	// Decides says that this report's outcomes outrank those of a richer format, as Marathon's JUnit does.
+	Decides bool
 
 	// Tests hold the attempts that the producer marks as retries, with the outcome that it implies.
 	Tests    []Test
 	Problems []Problem
-	// Status is the content of an exit-code file; such a report has nothing else.
-	Status string
 
 	Environment []Property
 	Categories  []Category

@@ -99,8 +99,6 @@ type Test struct {
 	// Repetition numbers, from 1, the deliberate repeats of one test (repeat-each, -count); else 0.
 	// Repetitions count as separate tests, yet they do not make the key Shared.
 	Repetition int32
-	// EveryShard marks a test that the runner repeats in each shard, such as a Playwright setup project's.
-	EveryShard bool
 
 	// Package merge sets the rest.
 

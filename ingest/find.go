@@ -1,0 +1,202 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/repmerge/repmerge/ingest/source"
+	"github.com/repmerge/repmerge/internal/manifest"
+	"github.com/repmerge/repmerge/result"
+)
+
+// argument is one path from the command line.
+type argument struct {
+	text    string
+	later   int
+	problem *result.Problem
+	// fruitful says that a report, damaged or not, was found through it.
+	fruitful bool
+}
+
+// candidate is a file that may be a report.
+type candidate struct {
+	*source.File
+	from  []*argument
+	named bool // by the user, so it must be a report
+	later int
+}
+
+// finder turns arguments into candidates, each file once.
+type finder struct {
+	roots      source.Roots
+	candidates map[string]*candidate
+	folders    []string
+	written    map[string]bool // repmerge's own output
+	probed     map[string]bool // folders already checked for an exit-code file
+	workingDir string
+	problems   []result.Problem
+}
+
+func newFinder(output string) *finder {
+	f := &finder{candidates: map[string]*candidate{}, written: map[string]bool{}, probed: map[string]bool{}}
+	f.workingDir, _ = os.Getwd() // without it, absolute paths just stay absolute
+	if output != "" {
+		f.ignoreOutput(f.display(output))
+	}
+	return f
+}
+
+// display spells a path in one way, and drops the working folder, whose name says nothing of shards.
+func (f *finder) display(name string) string {
+	if filepath.IsAbs(name) {
+		if relative, err := filepath.Rel(f.workingDir, name); err == nil && filepath.IsLocal(relative) {
+			name = relative
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(name))
+}
+
+func (f *finder) ignoreOutput(folder string) {
+	entries, _ := manifest.Read(filepath.FromSlash(folder)) // without a list, nothing there is ours
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name)
+		f.written[name] = !strings.HasSuffix(name, ".xml") || manifest.Intact(filepath.FromSlash(folder), entry) || f.written[name]
+	}
+}
+
+func (f *finder) expand(arg *argument) {
+	info, err := os.Stat(arg.text)
+	if err == nil {
+		f.add(arg, f.display(arg.text), info, true)
+		return
+	}
+	if !strings.ContainsAny(arg.text, "*?[{") {
+		arg.problem = unreadable(arg.text, err)
+		return
+	}
+	matches, err := doublestar.FilepathGlob(arg.text, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
+	if err != nil {
+		arg.problem = unreadable(arg.text, err)
+	} else if len(matches) == 0 {
+		arg.problem = missing(arg.text, "matches nothing")
+	}
+	for _, match := range matches {
+		name := f.display(match)
+		if slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return isForeign(part) && !strings.Contains(arg.text, part) }) {
+			continue
+		}
+		if info, err := os.Stat(match); err != nil {
+			f.problems = append(f.problems, *unreadable(name, err))
+		} else {
+			f.add(arg, name, info, false)
+		}
+	}
+}
+
+func (f *finder) add(arg *argument, name string, info fs.FileInfo, named bool) {
+	if info.IsDir() {
+		f.roots.Allow(filepath.FromSlash(name))
+		f.walk(arg, name, []fs.FileInfo{info})
+		return
+	}
+	f.roots.Allow(filepath.Dir(filepath.FromSlash(name)))
+	if info.Mode().IsRegular() {
+		f.offer(arg, source.Regular(name, &f.roots), named)
+		f.offerStatusBeside(arg, path.Dir(name))
+	} else if named {
+		f.offer(arg, source.OnDisk(name, &f.roots), named)
+	}
+}
+
+// offerStatusBeside finds the exit-code file that a pattern such as **/*.xml would leave behind,
+// beside the report or in a shard's folder above it.
+func (f *finder) offerStatusBeside(arg *argument, folder string) {
+	for ; !f.probed[folder]; folder = path.Dir(folder) {
+		f.probed[folder] = true
+		name := path.Join(folder, exitFileName)
+		if info, err := os.Stat(filepath.FromSlash(name)); err == nil && info.Mode().IsRegular() {
+			f.offer(arg, source.Regular(name, &f.roots), false)
+		}
+		if above := path.Dir(folder); above == "." || path.Base(above) == ".." || !strings.Contains(strings.ToLower(above), "shard") {
+			return
+		}
+	}
+}
+
+func (f *finder) offer(arg *argument, file *source.File, named bool) {
+	if f.written[file.Path] {
+		arg.fruitful = arg.fruitful || named // a shell's glob caught it; that is no missing input
+		return
+	}
+	known := f.candidates[file.Path]
+	if known == nil {
+		known = &candidate{File: file}
+		f.candidates[file.Path] = known
+	}
+	known.from, known.named, known.later = append(known.from, arg), known.named || named, max(known.later, arg.later)
+}
+
+// isForeign names the folders that hold other people's files, not this run's results.
+func isForeign(name string) bool {
+	return name == ".git" || name == "node_modules" || name == "__MACOSX" || name == manifest.Staging
+}
+
+// walk follows links, since a linked report that was passed over could hide a failure.
+func (f *finder) walk(arg *argument, folder string, above []fs.FileInfo) {
+	f.folders = append(f.folders, folder)
+	entries, err := os.ReadDir(filepath.FromSlash(folder))
+	if err != nil {
+		f.problems = append(f.problems, *unreadable(folder, err))
+	}
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == manifest.Name }) {
+		f.ignoreOutput(folder)
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if entry.Type().IsRegular() {
+			if !isNeverReport(name) {
+				f.offer(arg, source.Regular(name, &f.roots), false)
+			}
+			continue
+		}
+		info, err := os.Stat(filepath.FromSlash(name))
+		switch {
+		case isForeign(entry.Name()):
+		case err != nil && (entry.IsDir() || hasReportExtension(name)):
+			f.problems = append(f.problems, *unreadable(name, err))
+		case err != nil:
+		case info.Mode().IsRegular() && !isNeverReport(name):
+			f.offer(arg, source.Regular(name, &f.roots), false)
+		case info.IsDir() && !slices.ContainsFunc(above, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }):
+			f.walk(arg, name, append(above, info))
+		}
+	}
+}
+
+func missing(name, cause string) *result.Problem {
+	return &result.Problem{
+		Kind: result.MissingPath, File: name, Message: name + " " + cause,
+		Remedy: "Check the path, and that every shard uploads its results even when tests fail.",
+	}
+}
+
+func unreadable(name string, err error) *result.Problem {
+	if errors.Is(err, fs.ErrNotExist) {
+		return missing(name, "does not exist")
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return &result.Problem{
+		Kind: result.MissingPath, File: name, Message: fmt.Sprintf("%s cannot be read: %v", name, err),
+		Remedy: "Check the path and its permissions.",
+	}
+}

@@ -1,0 +1,11 @@
+package ingest
+
+import (
+	"github.com/repmerge/repmerge/ingest/junit"
+	"github.com/repmerge/repmerge/ingest/source"
+)
+
+// formats are asked in this order whether a file is theirs.
+var formats = []*source.Format{
+	&junit.Format,
+}

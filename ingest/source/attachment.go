@@ -1,0 +1,125 @@
+package source
+
+import (
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Roots are the folders beneath which attachments may be read.
+type Roots struct {
+	real     map[string]bool
+	resolved sync.Map // folder → its real path, or "" if there is none
+}
+
+// Allow adds a folder. It must not be called once files are being read.
+func (r *Roots) Allow(folder string) {
+	if r.real == nil {
+		r.real = map[string]bool{}
+	}
+	if resolved := r.resolveFolder(folder); resolved != "" {
+		r.real[resolved] = true
+	}
+}
+
+func (r *Roots) resolveFolder(folder string) string {
+	if known, ok := r.resolved.Load(folder); ok {
+		return known.(string)
+	}
+	resolved := realPath(folder)
+	r.resolved.Store(folder, resolved)
+	return resolved
+}
+
+func realPath(name string) string {
+	name, err := filepath.Abs(name)
+	if err == nil {
+		name, err = filepath.EvalSymlinks(name)
+	}
+	if err != nil {
+		return ""
+	}
+	return name
+}
+
+// find returns a regular file that, with its links resolved, lies beneath a root and is not hidden.
+func (r *Roots) find(name string) *File {
+	name = filepath.FromSlash(name)
+	folder := r.resolveFolder(filepath.Dir(name))
+	if folder == "" || strings.HasPrefix(filepath.Base(name), ".") {
+		return nil
+	}
+	name = filepath.Join(folder, filepath.Base(name))
+	info, err := os.Lstat(name)
+	if err == nil && info.Mode()&os.ModeSymlink != 0 {
+		name = realPath(name)
+		info, err = os.Lstat(name)
+	}
+	if err != nil || !info.Mode().IsRegular() || slices.Contains(strings.Split(filepath.ToSlash(name), "/"), ".git") {
+		return nil
+	}
+	for above := name; !r.real[above]; above = filepath.Dir(above) {
+		if strings.HasPrefix(filepath.Base(above), ".") || above == filepath.Dir(above) {
+			return nil
+		}
+	}
+	return Regular(filepath.ToSlash(name), r)
+}
+
+// Attachment finds a file that this report refers to, and gives the function that opens it, or nil.
+// A path from another machine is re-rooted: its longest tail that exists beside the report, or
+// beside one of the folders above it, is taken.
+func (f *File) Attachment(reference string) func() (io.ReadCloser, error) {
+	reference = path.Clean(strings.ReplaceAll(reference, `\`, "/"))
+	folder := path.Dir(f.Path)
+	absolute := path.IsAbs(reference) || len(reference) > 2 && reference[1:3] == ":/"
+	if !absolute {
+		if found := f.near(path.Join(folder, reference)); found != nil {
+			return found.Open
+		}
+	}
+	const most = 32 // real paths are far shorter, and each tail costs a look-up per folder
+	parts := strings.Split(reference, "/")
+	for first := max(len(parts)-most, 0); first < len(parts); first++ {
+		if parts[first] == ".." || parts[first] == "" {
+			continue
+		}
+		tail, bare := path.Join(parts[first:]...), first == len(parts)-1
+		if bare && !absolute {
+			break
+		}
+		for above := folder; ; above = path.Dir(above) {
+			if found := f.near(path.Join(above, tail)); found != nil {
+				return found.Open
+			}
+			if bare || above == path.Dir(above) { // a bare name further away could be anyone's
+				break
+			}
+		}
+	}
+	if absolute && f.archive == nil {
+		if found := f.roots.find(reference); found != nil {
+			return found.Open
+		}
+	}
+	return nil
+}
+
+func (f *File) near(name string) *File {
+	for within := f.archive; within != nil; within = within.file.archive {
+		if entry, inside := strings.CutPrefix(name, within.file.Path+"/"); inside {
+			if strings.HasPrefix(entry, ".") || strings.Contains(entry, "/.") {
+				return nil
+			}
+			return within.entries[name]
+		}
+	}
+	if f.archive != nil {
+		return nil
+	}
+	return f.roots.find(name)
+}
