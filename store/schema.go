@@ -46,7 +46,6 @@ func attemptColumns(run *Run) []column[row] {
 		number("repetition", integer, func(r *row) int32 { return r.test.Repetition }),
 		flag("shared", func(r *row) bool { return r.test.Shared }),
 		flag("suite_error", func(r *row) bool { return r.test.SuiteError }),
-		flag("every_shard", func(r *row) bool { return r.test.EveryShard }),
 
 		number("attempt", integer, func(r *row) int32 { return r.number }),
 		label("status", func(r *row) string { return r.attempt.Status.String() }),
