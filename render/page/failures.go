@@ -1,0 +1,209 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/result"
+)
+
+// The overview is static HTML, so it has limits. The test list has everything.
+const (
+	namesShown   = 5   // in each group, before any click
+	mostNames    = 300 // in each section, beyond those
+	mostGroups   = 100 // in each section
+	mostMessage  = 2000
+	mostTrace    = 4000
+	messageLines = 14
+)
+
+// reason is a group of tests that ended in one way, with one error signature.
+type reason struct {
+	ID       int // from 1
+	Category string
+	Tests    []*result.Test
+	outcome  result.Status
+	// Standings counts the tests by what the history says of them.
+	Standings map[result.Standing]int
+	// Shown and Folded are the tests that the overview names, before and after a click.
+	Shown, Folded []*result.Test
+}
+
+// section lists the reasons for one outcome.
+type section struct {
+	Status  result.Status
+	Heading string
+	Tests   int
+	Reasons []*reason
+	Total   int // of reasons, shown or not
+}
+
+// reasons groups the tests that neither passed nor were skipped.
+type reasons struct {
+	all []*reason // by ID
+	of  map[*result.Test]*reason
+}
+
+func troubled(test *result.Test) bool {
+	return test.Outcome != result.Passed && test.Outcome != result.Skipped
+}
+
+func groupReasons(run *result.Run) reasons {
+	type key struct {
+		outcome         result.Status
+		signature       result.Hash
+		category, cause string
+	}
+	r, byKey := reasons{of: map[*result.Test]*reason{}}, map[key]*reason{}
+	for _, test := range run.Tests {
+		if !troubled(test) {
+			continue
+		}
+		k := key{outcome: test.Outcome}
+		if a := test.Decisive(); a.Failure != nil {
+			k.signature, k.category = a.Failure.Signature, category(run.Categories, a)
+		} else if a.Detail != nil {
+			k.cause = a.Detail.Reason
+		}
+		group := byKey[k]
+		if group == nil {
+			group = &reason{ID: len(r.all) + 1, Category: k.category, outcome: test.Outcome}
+			byKey[k] = group
+			r.all = append(r.all, group)
+		}
+		group.add(test)
+		r.of[test] = group
+	}
+	return r
+}
+
+func category(rules []result.Category, a *result.Attempt) string {
+	for _, rule := range rules {
+		if rule.Matches(a) {
+			return rule.Name
+		}
+	}
+	return ""
+}
+
+func (r *reason) add(test *result.Test) {
+	r.Tests = append(r.Tests, test)
+	if test.Past != nil && test.Past.Standing != "" {
+		if r.Standings == nil {
+			r.Standings = map[result.Standing]int{}
+		}
+		r.Standings[test.Past.Standing]++
+	}
+}
+
+// sections puts new failures first, then the largest groups.
+func (r reasons) sections() []section {
+	sorted := slices.Clone(r.all)
+	slices.SortFunc(sorted, func(a, b *reason) int {
+		return cmp.Or(b.Standings[result.NewFailure]-a.Standings[result.NewFailure], len(b.Tests)-len(a.Tests), a.ID-b.ID)
+	})
+	var sections []section
+	for _, s := range []section{
+		{Status: result.Failed, Heading: "Failures"},
+		{Status: result.Incomplete, Heading: "Without a result"},
+		{Status: result.Flaky, Heading: "Flaky"},
+		{Status: result.Quarantined, Heading: "Quarantined"},
+	} {
+		room := mostNames
+		for _, group := range sorted {
+			if group.outcome != s.Status {
+				continue
+			}
+			s.Tests += len(group.Tests)
+			if s.Total++; s.Total <= mostGroups {
+				group.Shown = head(group.Tests, namesShown)
+				group.Folded = head(group.Tests[len(group.Shown):], min(room, mostNames/3))
+				room -= len(group.Folded)
+				s.Reasons = append(s.Reasons, group)
+			}
+		}
+		if s.Tests > 0 {
+			sections = append(sections, s)
+		}
+	}
+	return sections
+}
+
+// categories counts the tests in each of the run's categories, in the order of their rules.
+func (r reasons) categories(rules []result.Category) []total {
+	var totals []total
+	for _, rule := range rules {
+		t := total{Name: rule.Name}
+		for _, group := range r.all {
+			if group.Category == rule.Name {
+				t.Tests += len(group.Tests)
+			}
+		}
+		if t.Tests > 0 && !slices.Contains(totals, t) {
+			totals = append(totals, t)
+		}
+	}
+	return totals
+}
+
+// Failure is that of the group's first test. It is nil for tests that never ended.
+func (r *reason) Failure() *result.Failure { return r.Tests[0].Decisive().Failure }
+
+func (r *reason) fullMessage() string {
+	a := r.Tests[0].Decisive()
+	switch {
+	case a.Failure != nil:
+		return cmp.Or(strings.TrimSpace(a.Failure.Message), a.Failure.Type, "The report gives no message.")
+	case a.Detail != nil && a.Detail.Reason != "":
+		return a.Detail.Reason
+	}
+	return "The run ended before this test did."
+}
+
+// Message is the start of the first test's message, verbatim.
+func (r *reason) Message() string {
+	lines := strings.SplitAfterN(excerpt(r.fullMessage(), mostMessage), "\n", messageLines+1)
+	if len(lines) > messageLines {
+		lines[messageLines] = "…"
+	}
+	return strings.Join(lines, "")
+}
+
+// Trace is the start of the first test's stack trace.
+func (r *reason) Trace() string {
+	if failure := r.Failure(); failure != nil {
+		return excerpt(failure.Trace.String(), mostTrace)
+	}
+	return ""
+}
+
+// Unnamed counts the tests that the overview has no room for.
+func (r *reason) Unnamed() int { return len(r.Tests) - len(r.Shown) - len(r.Folded) }
+
+// Screenshot is the path of a picture of the first test's failure, if there is one.
+func (r *reason) Screenshot() string {
+	path := ""
+	if detail := r.Tests[0].Decisive().Detail; detail != nil {
+		for _, attachment := range detail.Attachments {
+			if attachment.Stored != "" && kindOf(attachment) == imageKind {
+				path = attachment.Stored
+			}
+		}
+	}
+	return path
+}
+
+func (r *reason) headline() string {
+	line, _, _ := strings.Cut(r.fullMessage(), "\n")
+	return label(line)
+}
+
+// excerpt gives the start of a text without its escape sequences.
+func excerpt(s string, limit int) string {
+	return text.Shorten(strings.Trim(text.Plain(text.Shorten(s, 4*limit)), "\n"), limit)
+}
+
+// label makes a name fit for a heading or a chart.
+func label(name string) string { return excerpt(name, 300) }
