@@ -50,7 +50,9 @@ func (s *survey) filesByMachine() map[*machine][]fileRow {
 		files[p.machine][row].Duration += p.duration
 	}
 	for _, rows := range files {
-		slices.SortFunc(rows, func(a, b fileRow) int { return cmp.Or(cmp.Compare(b.Duration, a.Duration), cmp.Compare(a.Name, b.Name)) })
+		slices.SortFunc(rows, func(a, b fileRow) int {
+			return cmp.Or(cmp.Compare(b.Duration, a.Duration), cmp.Compare(a.Name, b.Name))
+		})
 	}
 	return files
 }

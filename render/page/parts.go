@@ -40,7 +40,9 @@ func (p *parts) add(name string, value any) error {
 	})
 }
 
-func inlineStart(name string) string { return `<script type="application/json" id="part-` + name + `">` }
+func inlineStart(name string) string {
+	return `<script type="application/json" id="part-` + name + `">`
+}
 
 const inlineEnd = "</script>\n"
 
