@@ -1,0 +1,183 @@
+package flaky
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/repmerge/repmerge/result"
+)
+
+const (
+	// A test is recommended for quarantine when it is this likely to be flaky now, and has flaked on
+	// this many separate occasions.
+	leastConfidence = 0.5
+	leastOccasions  = 2
+	leastUnproven   = 3.0
+	// recentRuns is the length of a test's strip of outcomes.
+	recentRuns = 30
+)
+
+// Assess judges every test, and returns their records in the order of h.Tests. Call it once.
+func (h *History) Assess() []result.Flakiness {
+	h.markOutages()
+	records := make([]result.Flakiness, len(h.Tests))
+	line := timeline{runs: h.Runs}
+	for i, test := range h.Tests {
+		line.read(test)
+		records[i] = line.assess(test, h.Standalone)
+	}
+	return records
+}
+
+func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
+	record := result.Flakiness{Key: test.Key, Identity: test.Identity, Runner: test.Runner,
+		Status: result.ConditionStable, Trend: result.Steady, RetryFailureRate: share{}.next()}
+	if len(l.trials) > 0 {
+		record.FirstSeen, record.LastSeen = l.runs[l.trials[0].run].Time, l.runs[l.trials[len(l.trials)-1].run].Time
+	}
+	if len(test.Failures) == 0 {
+		whole := shareOf(l.trials)
+		setRate(&record, whole)
+		record.CleanRuns, record.Why = whole.runs, neverFailed(whole.runs)
+		return record
+	}
+
+	tail := l.failingTail()
+	failing := 0
+	for _, trial := range tail {
+		failing += trial.executions
+	}
+	broken := failing >= brokenAfter || standalone && len(tail) == len(l.trials)
+	if broken {
+		for _, trial := range tail {
+			trial.settle(breakage)
+		}
+	}
+	if test.Unlistable {
+		for i := range l.trials {
+			l.trials[i].settle(breakage)
+		}
+	} else if slices.ContainsFunc(l.trials, func(t trial) bool { return t.count(unproven) > 0 }) {
+		l.markProven()
+		record.Confidence = l.filter(l.streaks())
+		l.discountBranches()
+	}
+	l.describe(&record)
+
+	if broken {
+		first, last := tail[0], tail[len(tail)-1]
+		setRate(&record, share{failing, failing})
+		record.Status, record.Trend, record.Confidence, record.Proven, record.Healed = result.ConditionBroken, result.Steady, 0, 0, false
+		record.FirstFailingCommit, record.Message = l.runs[first.run].Commit, last.failures[0].Message
+		record.Why = l.whyBroken(&record, standalone)
+		return record
+	}
+	obstacle := ""
+	if !record.LastFlake.IsZero() && !record.Healed {
+		if record.Failures > 0 && (record.Proven > 0 || record.Confidence >= leastConfidence) {
+			record.Status = result.ConditionFlaky
+		}
+		obstacle = l.obstacle(&record, tail)
+		record.Recommended = record.Status == result.ConditionFlaky && obstacle == ""
+	}
+	record.Why = l.why(&record, test.Unlistable, obstacle)
+	return record
+}
+
+// describe fills in what follows from the kinds of the test's failures.
+func (l *timeline) describe(record *result.Flakiness) {
+	lastFlake, retried := -1, share{}
+	for i := range l.trials {
+		for _, failure := range l.trials[i].failures {
+			record.RetrySeconds += failure.RetrySeconds
+			if !failure.IsFlake() {
+				continue
+			}
+			if record.LastFlake = l.runs[failure.Run].Time; lastFlake < 0 {
+				record.FirstFlake = record.LastFlake
+			}
+			lastFlake, record.Message = i, failure.Message
+			record.Signatures = append(record.Signatures, failure.Signature)
+			retried = retried.plus(share{failure.FailedRetries, failure.Retries})
+		}
+	}
+	slices.Sort(record.Signatures)
+	record.Signatures = slices.Compact(record.Signatures)
+	record.RetryFailureRate = retried.next()
+	record.Recent = l.recent()
+
+	current, trend := sinceLastChange(l.trials)
+	setRate(record, shareOf(current))
+	record.Trend = trend
+	for i := range current {
+		record.Proven += current[i].count(proven)
+	}
+	record.CleanRuns = shareOf(l.trials[lastFlake+1:]).runs
+	if lastFlake >= 0 {
+		flaking, _ := sinceLastChange(l.trials[:lastFlake+1])
+		// These trials were chosen to end in a flake, so that one says nothing of the rate.
+		earlier := shareOf(flaking).minus(share{1, 1})
+		record.Healed = record.Confidence < leastConfidence && Healed(earlier.rate(), record.CleanRuns)
+	}
+}
+
+func setRate(record *result.Flakiness, s share) {
+	record.Failures, record.Runs, record.Rate = s.failures, s.runs, s.rate()
+	record.Low, record.High = s.interval()
+}
+
+func (l *timeline) recent() (outcomes []result.Status) {
+	for _, trial := range l.trials[max(0, len(l.trials)-recentRuns):] {
+		switch {
+		case len(trial.failures) == 0:
+			outcomes = append(outcomes, result.Passed)
+		case trial.passed():
+			outcomes = append(outcomes, result.Flaky)
+		default:
+			outcomes = append(outcomes, result.Failed)
+		}
+	}
+	return outcomes
+}
+
+// obstacle says why a test that has flaked should not be quarantined, if it should not.
+func (l *timeline) obstacle(record *result.Flakiness, tail []*trial) string {
+	occasions, flakedOn, ranOn := 0, map[string]bool{}, map[string]bool{}
+	onDefault := false
+	var previous *trial
+	for i := range l.trials {
+		trial, run := &l.trials[i], &l.runs[l.trials[i].run]
+		ranOn[run.Branch] = true
+		if trial.flakes() > 0 {
+			flakedOn[run.Branch], onDefault = true, onDefault || run.Default
+			// Failing again on the same commit, with no pass in between, is the same occasion.
+			if previous == nil || previous.passed() || run.Commit == "" || run.Commit != l.runs[previous.run].Commit {
+				occasions += trial.flakes()
+			}
+		}
+		previous = trial
+	}
+	switch {
+	case slices.ContainsFunc(tail, func(t *trial) bool { return t.count(breakage) > 0 }):
+		return "Its latest failure on the default branch may be real, so it is not proposed for quarantine yet."
+	case len(flakedOn) == 1 && !onDefault && len(ranOn) > 1:
+		return "All its flakes were on one branch, so it is not proposed for quarantine."
+	case occasions < leastOccasions || record.Proven == 0 && float64(occasions) < leastUnproven:
+		return "That is too few flakes for quarantine."
+	case record.Confidence < leastConfidence:
+		return "It may have been fixed, so it is not proposed for quarantine."
+	}
+	return ""
+}
+
+// Sort puts broken tests first, then flaky ones from the highest rate down, then the rest by name.
+func Sort(records []result.Flakiness) {
+	order := []result.Condition{result.ConditionBroken, result.ConditionFlaky, result.ConditionStable}
+	slices.SortFunc(records, func(a, b result.Flakiness) int {
+		if a.Status != b.Status {
+			return slices.Index(order, a.Status) - slices.Index(order, b.Status)
+		}
+		return cmp.Or(cmp.Compare(b.Rate, a.Rate), cmp.Compare(a.Group(), b.Group()), cmp.Compare(a.Class, b.Class),
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.Key, b.Key))
+	})
+}

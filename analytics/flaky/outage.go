@@ -1,0 +1,92 @@
+package flaky
+
+import "slices"
+
+// An outage is a shard in which far more tests failed than is usual for that shard. The tests must
+// be ones that seldom fail, from several files, or else most of the shard.
+const (
+	OutageTests  = 5
+	outageFactor = 3 // times the shard's median, on top of OutageTests
+	outageFiles  = 3
+	quietRate    = 0.05
+	quietCount   = 3
+)
+
+type shardRun struct {
+	shard string
+	run   int
+}
+
+// markOutages sets aside the failures of every outage.
+func (h *History) markOutages() {
+	h.markBursts(func(*Test) bool { return true }, func(at shardRun, tests []*Test) bool {
+		size := h.Runs[at.run].ShardSizes[at.shard]
+		return size > 0 && 2*len(tests) > size
+	})
+	// Tests that outages hit again and again only look quiet once the plainer outages are gone.
+	for range 2 {
+		h.markBursts(h.isQuiet, func(_ shardRun, tests []*Test) bool {
+			files := map[string]bool{}
+			for _, test := range tests {
+				files[test.Group()] = true
+			}
+			return len(files) >= outageFiles
+		})
+	}
+}
+
+func (h *History) isQuiet(test *Test) bool {
+	failures, executions := 0, 0
+	for i := range test.Failures {
+		if test.Failures[i].kind != outage {
+			failures++
+		}
+	}
+	if failures < quietCount {
+		return true
+	}
+	for run := range h.Runs {
+		executions += test.executions(run)
+	}
+	return float64(failures) < quietRate*float64(executions)
+}
+
+// markBursts marks the shards in which unusually many of the counted tests failed, if widespread agrees.
+func (h *History) markBursts(counted func(*Test) bool, widespread func(shardRun, []*Test) bool) {
+	failing := map[shardRun][]*Test{}
+	for _, test := range h.Tests {
+		if len(test.Failures) == 0 || !counted(test) {
+			continue
+		}
+		for i := range test.Failures {
+			at := shardRun{test.Failures[i].Shard, test.Failures[i].Run}
+			if tests := failing[at]; len(tests) == 0 || tests[len(tests)-1] != test {
+				failing[at] = append(tests, test)
+			}
+		}
+	}
+	counts := map[string][]int{}
+	for at, tests := range failing {
+		counts[at.shard] = append(counts[at.shard], len(tests))
+	}
+	medians := map[string]int{}
+	for shard, nonzero := range counts {
+		slices.Sort(nonzero)
+		if middle := (len(h.Runs)-1)/2 - (len(h.Runs) - len(nonzero)); middle >= 0 {
+			medians[shard] = nonzero[middle]
+		}
+	}
+	down := map[shardRun]bool{}
+	for at, tests := range failing {
+		if len(tests) >= OutageTests+outageFactor*medians[at.shard] && widespread(at, tests) {
+			down[at], h.Runs[at.run].outage = true, true
+		}
+	}
+	for _, test := range h.Tests {
+		for i := range test.Failures {
+			if failure := &test.Failures[i]; down[shardRun{failure.Shard, failure.Run}] {
+				failure.kind = outage
+			}
+		}
+	}
+}

@@ -1,0 +1,106 @@
+package flaky
+
+import (
+	"math"
+
+	"github.com/repmerge/repmerge/result"
+)
+
+const (
+	// The chances, at each run, that a change to the code breaks a given test. They need only be of
+	// the right order, since they are set against a flake rate to the power of a streak's length.
+	breaksOnDefault = 0.001
+	breaksOnBranch  = 0.002
+	// staysBroken is the chance that the next run has no fix yet.
+	staysBroken = 0.6
+	// familiarOdds favour a flake when the test has failed in the same way on another occasion.
+	familiarOdds = 5.0
+)
+
+// streak is consecutive unproven failures with one signature, on one branch and any that inherit
+// from it. Either each of them is a flake, or all are one fault in the code.
+type streak struct {
+	trials    []*trial
+	failures  int
+	signature result.Hash
+	// fault is the chance of the streak if the code was broken.
+	fault float64
+	// persistence is the chance that flakes would also have failed all the retries that these did.
+	persistence float64
+}
+
+// asFlakes is the chance of the streak if the test flakes at this rate.
+func (s *streak) asFlakes(rate float64) float64 {
+	return math.Pow(rate, float64(s.failures)) * s.persistence
+}
+
+// streaks groups the unproven failures, in order of their start.
+func (l *timeline) streaks() (streaks []*streak) {
+	open := map[string]*streak{}
+	var upstream *streak // the one that is open on the default branch
+	for i := range l.trials {
+		trial, run := &l.trials[i], &l.runs[l.trials[i].run]
+		if trial.passed() {
+			if run.Default {
+				upstream = nil
+			}
+			delete(open, run.Branch)
+		}
+		if trial.count(unproven) == 0 {
+			continue
+		}
+		current, signature := open[run.Branch], trial.failures[0].Signature
+		switch {
+		case current != nil && current.signature == signature:
+		case !run.Default && upstream != nil && upstream.signature == signature:
+			current = upstream
+		default:
+			current = &streak{signature: signature}
+			streaks = append(streaks, current)
+		}
+		if run.Default {
+			upstream = current
+		}
+		open[run.Branch] = current
+		current.trials = append(current.trials, trial)
+		current.failures += trial.count(unproven)
+	}
+	l.weigh(streaks)
+	return streaks
+}
+
+func (l *timeline) weigh(streaks []*streak) {
+	occasions := map[result.Hash]int{}
+	var retried share // of proven flakes
+	for i := range l.trials {
+		for _, failure := range l.trials[i].failures {
+			if failure.kind == proven {
+				occasions[failure.Signature]++
+				retried = retried.plus(share{failure.FailedRetries, failure.Retries})
+			}
+		}
+	}
+	for _, streak := range streaks {
+		occasions[streak.signature]++
+	}
+	for _, streak := range streaks {
+		streak.fault = breaksOnBranch
+		if l.runs[streak.trials[0].run].Default {
+			streak.fault = breaksOnDefault
+		}
+		streak.fault *= math.Pow(staysBroken, float64(len(streak.trials)-1))
+		if occasions[streak.signature] > 1 {
+			streak.fault /= familiarOdds
+		}
+		streak.persistence = 1
+		seen := retried
+		for _, trial := range streak.trials {
+			for _, failure := range trial.failures {
+				for range failure.FailedRetries {
+					streak.persistence *= seen.next()
+					seen = seen.plus(share{1, 1})
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package flaky
+
+import (
+	"slices"
+)
+
+// brokenAfter is how many failures in a row on the default branch make a test broken.
+const brokenAfter = 3
+
+// trial is one test in one run.
+type trial struct {
+	run        int
+	executions int
+	failures   []Failure // a part of Test.Failures
+}
+
+// passed reports whether any attempt passed.
+func (t *trial) passed() bool {
+	return len(t.failures) < t.executions || slices.ContainsFunc(t.failures, func(f Failure) bool { return f.Recovered })
+}
+
+func (t *trial) count(kinds ...kind) (n int) {
+	for i := range t.failures {
+		if slices.Contains(kinds, t.failures[i].kind) {
+			n++
+		}
+	}
+	return n
+}
+
+func (t *trial) flakes() int { return t.count(proven, likely) }
+
+// counted is the number of executions that say something of the flake rate.
+func (t *trial) counted() int { return t.executions - t.count(outage, breakage) }
+
+// timeline is one test's trials, oldest first.
+type timeline struct {
+	runs   []Run
+	trials []trial
+}
+
+// read fills the timeline with a test's trials, reusing its memory.
+func (l *timeline) read(test *Test) {
+	l.trials = l.trials[:0]
+	failures := test.Failures
+	for run := range l.runs {
+		n := 0
+		for n < len(failures) && failures[n].Run == run {
+			n++
+		}
+		if executions := max(test.executions(run), n); executions > 0 {
+			l.trials = append(l.trials, trial{run, executions, failures[:n]})
+		}
+		failures = failures[n:]
+	}
+}
+
+// failingTail returns the trials on the default branch that have failed since the test last passed
+// there. A later pass of the same commit on any branch ends them too; an earlier one does not, since
+// the world outside can break a test. Outages count, for a test that cannot run cannot be excused.
+func (l *timeline) failingTail() (tail []*trial) {
+	passedLater := map[string]bool{}
+	for i := len(l.trials) - 1; i >= 0; i-- {
+		trial, run := &l.trials[i], &l.runs[l.trials[i].run]
+		if trial.passed() && run.Commit != "" {
+			passedLater[run.Commit] = true
+		}
+		if !run.Default {
+			continue
+		}
+		if trial.passed() || passedLater[run.Commit] {
+			break
+		}
+		tail = append(tail, trial)
+	}
+	slices.Reverse(tail)
+	return tail
+}
+
+// markProven marks the failures of commits on which the test also passed.
+func (l *timeline) markProven() {
+	passed := map[string]bool{}
+	for i := range l.trials {
+		if trial := &l.trials[i]; len(trial.failures) > 0 {
+			passed[l.runs[trial.run].Commit] = false
+		}
+	}
+	delete(passed, "")
+	for i := range l.trials {
+		commit := l.runs[l.trials[i].run].Commit
+		if _, failed := passed[commit]; failed && l.trials[i].passed() {
+			passed[commit] = true
+		}
+	}
+	for i := range l.trials {
+		if trial := &l.trials[i]; trial.passed() || passed[l.runs[trial.run].Commit] {
+			trial.settle(proven)
+		}
+	}
+}
+
+// settle gives a kind to the failures that have none.
+func (t *trial) settle(kind kind) { t.relabel(unproven, kind) }
+
+func (t *trial) relabel(from, to kind) {
+	for i := range t.failures {
+		if t.failures[i].kind == from {
+			t.failures[i].kind = to
+		}
+	}
+}
+
+// discountBranches takes back the likely flakes of a test that has no proven one, and none on the
+// default branch although it runs there. Such a test is catching the same mistake again and again.
+func (l *timeline) discountBranches() {
+	runsOnDefault := false
+	for i := range l.trials {
+		trial, onDefault := &l.trials[i], l.runs[l.trials[i].run].Default
+		if trial.count(proven) > 0 || onDefault && trial.count(likely) > 0 {
+			return
+		}
+		runsOnDefault = runsOnDefault || onDefault
+	}
+	for i := 0; runsOnDefault && i < len(l.trials); i++ {
+		l.trials[i].relabel(likely, breakage)
+	}
+}
