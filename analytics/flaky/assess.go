@@ -12,7 +12,6 @@ const (
 	// this many separate occasions.
 	leastConfidence = 0.5
 	leastOccasions  = 2
-	leastUnproven   = 3.0
 	// recentRuns is the length of a test's strip of outcomes.
 	recentRuns = 30
 )
@@ -59,8 +58,13 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 		}
 	} else if slices.ContainsFunc(l.trials, func(t trial) bool { return t.count(unproven) > 0 }) {
 		l.markProven()
-		record.Confidence = l.filter(l.streaks())
-		l.discountBranches()
+		streaks := l.streaks()
+		if record.Confidence = l.filter(streaks); !l.corroborated(streaks) {
+			record.Confidence = 0
+		}
+		for _, streak := range streaks {
+			streak.settle(streak.flakes && record.Confidence > 0)
+		}
 	}
 	l.describe(&record)
 
@@ -162,7 +166,7 @@ func (l *timeline) obstacle(record *result.Flakiness, tail []*trial) string {
 		return "Its latest failure on the default branch may be real, so it is not proposed for quarantine yet."
 	case len(flakedOn) == 1 && !onDefault && len(ranOn) > 1:
 		return "All its flakes were on one branch, so it is not proposed for quarantine."
-	case occasions < leastOccasions || record.Proven == 0 && float64(occasions) < leastUnproven:
+	case occasions < leastOccasions:
 		return "That is too few flakes for quarantine."
 	case record.Confidence < leastConfidence:
 		return "It may have been fixed, so it is not proposed for quarantine."

@@ -70,8 +70,8 @@ func (b *belief) observe(trial *trial, starting *streak) {
 	b.normalise()
 }
 
-// filter follows the test's state through its trials. It settles each streak as flakes or as
-// breakage, by what the trials on both sides say, and returns the chance that the test is flaky now.
+// filter follows the test's state through its trials. It judges each streak as flakes or as
+// a fault, by what the trials on both sides say, and returns the chance that the test is flaky now.
 func (l *timeline) filter(streaks []*streak) float64 {
 	starting := make([]*streak, len(l.trials))
 	for i, next := 0, 0; next < len(streaks); i++ {
@@ -99,7 +99,7 @@ func (l *timeline) filter(streaks []*streak) float64 {
 	}
 	for i := len(l.trials) - 1; len(before) > 0; i-- {
 		if streak := starting[i]; streak != nil {
-			streak.settle(before[streak], backward)
+			streak.flakes = streak.likelierFlakes(before[streak], backward)
 			delete(before, streak)
 		}
 		backward.observe(&l.trials[i], starting[i])
@@ -108,17 +108,11 @@ func (l *timeline) filter(streaks []*streak) float64 {
 	return 1 - forward[0]
 }
 
-func (s *streak) settle(before, after belief) {
+func (s *streak) likelierFlakes(before, after belief) bool {
 	asFlakes, asFault := 0.0, 0.0
 	for i, rate := range rates {
 		asFlakes += before[i] * after[i] * s.asFlakes(rate)
 		asFault += before[i] * after[i] * s.fault
 	}
-	verdict := breakage
-	if asFlakes > asFault {
-		verdict = likely
-	}
-	for _, trial := range s.trials {
-		trial.settle(verdict)
-	}
+	return asFlakes > asFault
 }

@@ -9,12 +9,12 @@ import (
 const (
 	// The chances, at each run, that a change to the code breaks a given test. They need only be of
 	// the right order, since they are set against a flake rate to the power of a streak's length.
-	breaksOnDefault = 0.001
+	breaksOnDefault = 0.002
 	breaksOnBranch  = 0.002
 	// staysBroken is the chance that the next run has no fix yet.
-	staysBroken = 0.6
-	// familiarOdds favour a flake when the test has failed in the same way on another occasion.
-	familiarOdds = 5.0
+	staysBroken = 0.7
+	// familiarOdds favour a flake when a lone failure repeats one from another occasion.
+	familiarOdds = 10.0
 )
 
 // streak is consecutive unproven failures with one signature, on one branch and any that inherit
@@ -25,6 +25,8 @@ type streak struct {
 	signature result.Hash
 	// fault is the chance of the streak if the code was broken.
 	fault float64
+	// flakes says that the streak is likelier to be flakes.
+	flakes bool
 	// persistence is the chance that flakes would also have failed all the retries that these did.
 	persistence float64
 }
@@ -89,7 +91,7 @@ func (l *timeline) weigh(streaks []*streak) {
 			streak.fault = breaksOnDefault
 		}
 		streak.fault *= math.Pow(staysBroken, float64(len(streak.trials)-1))
-		if occasions[streak.signature] > 1 {
+		if len(streak.trials) == 1 && occasions[streak.signature] > 1 {
 			streak.fault /= familiarOdds
 		}
 		streak.persistence = 1
@@ -101,6 +103,37 @@ func (l *timeline) weigh(streaks []*streak) {
 					seen = seen.plus(share{1, 1})
 				}
 			}
+		}
+	}
+}
+
+// corroborated reports whether there is more to go on than odds: a proven flake, or else two streaks
+// of likely ones. If the test runs on the default branch one must be there, since a test that fails
+// only on other branches is catching their mistakes.
+func (l *timeline) corroborated(streaks []*streak) bool {
+	runsOnDefault := false
+	for i := range l.trials {
+		if l.trials[i].count(proven) > 0 {
+			return true
+		}
+		runsOnDefault = runsOnDefault || l.runs[l.trials[i].run].Default
+	}
+	count, onDefault := 0, false
+	for _, streak := range streaks {
+		if streak.flakes {
+			count++
+			onDefault = onDefault || l.runs[streak.trials[0].run].Default
+		}
+	}
+	return count >= 2 && onDefault == runsOnDefault
+}
+
+func (s *streak) settle(asFlakes bool) {
+	for _, trial := range s.trials {
+		if asFlakes {
+			trial.settle(likely)
+		} else {
+			trial.settle(breakage)
 		}
 	}
 }

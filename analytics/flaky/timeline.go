@@ -100,28 +100,10 @@ func (l *timeline) markProven() {
 }
 
 // settle gives a kind to the failures that have none.
-func (t *trial) settle(kind kind) { t.relabel(unproven, kind) }
-
-func (t *trial) relabel(from, to kind) {
+func (t *trial) settle(kind kind) {
 	for i := range t.failures {
-		if t.failures[i].kind == from {
-			t.failures[i].kind = to
+		if t.failures[i].kind == unproven {
+			t.failures[i].kind = kind
 		}
-	}
-}
-
-// discountBranches takes back the likely flakes of a test that has no proven one, and none on the
-// default branch although it runs there. Such a test is catching the same mistake again and again.
-func (l *timeline) discountBranches() {
-	runsOnDefault := false
-	for i := range l.trials {
-		trial, onDefault := &l.trials[i], l.runs[l.trials[i].run].Default
-		if trial.count(proven) > 0 || onDefault && trial.count(likely) > 0 {
-			return
-		}
-		runsOnDefault = runsOnDefault || onDefault
-	}
-	for i := 0; runsOnDefault && i < len(l.trials); i++ {
-		l.trials[i].relabel(likely, breakage)
 	}
 }
