@@ -19,8 +19,10 @@ func quote(word string) string {
 	return "'" + strings.ReplaceAll(strings.ReplaceAll(word, "'", `'\''`), "##", "#''#") + "'"
 }
 
-// words quotes each value after a prefix.
-func words(prefix string, values ...string) string {
+// Words gives the shell text for a list of arguments.
+func Words(values ...string) string { return prefixed("", values...) }
+
+func prefixed(prefix string, values ...string) string {
 	quoted := make([]string, len(values))
 	for i, value := range values {
 		quoted[i] = quote(prefix + value)

@@ -22,9 +22,9 @@ var goTest = Runner{
 	},
 	run: func(g group) step {
 		if len(g.names) == 0 {
-			return step{args: words("", "-count=1", g.scope)}
+			return step{args: Words("-count=1", g.scope)}
 		}
-		return step{args: words("", "-count=1", g.scope, "-run", strings.Join(g.names, "|"))}
+		return step{args: Words("-count=1", g.scope, "-run", strings.Join(g.names, "|"))}
 	},
 	skip: goSkip,
 }
@@ -36,7 +36,7 @@ func goSkip(groups []group) (steps []step) {
 	others := `rest=$(go list ./...) && rest=$(echo "$rest" | grep -vxF`
 	for _, g := range groups {
 		others += " -e " + quote(g.scope)
-		steps = append(steps, step{args: words("", g.scope, "-skip", strings.Join(g.names, "|"))})
+		steps = append(steps, step{args: Words(g.scope, "-skip", strings.Join(g.names, "|"))})
 	}
 	return append(steps, step{before: others + ` || :) && if [ -n "$rest" ]; then `, args: `$(echo "$rest"); fi`})
 }

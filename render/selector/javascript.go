@@ -39,7 +39,7 @@ func jestFile(file string) string {
 	if file == "" {
 		return ""
 	}
-	return words("", "--runTestsByPath", operand(file))
+	return Words("--runTestsByPath", operand(file))
 }
 
 var vitest = Runner{
@@ -57,7 +57,7 @@ var vitest = Runner{
 			for i, file := range files {
 				files[i] = glob(file)
 			}
-			return words("--exclude=", files...)
+			return prefixed("--exclude=", files...)
 		})
 	},
 }
@@ -67,7 +67,7 @@ func vitestFile(file string) string {
 	if file == "" {
 		return ""
 	}
-	return words("", operand(file), "--exclude=**/{?*,*/}"+glob(file), "--exclude=**/"+glob(file)+"?*")
+	return Words(operand(file), "--exclude=**/{?*,*/}"+glob(file), "--exclude=**/"+glob(file)+"?*")
 }
 
 func glob(file string) string { return backslashed(file, `*?[]{}()!+@|`) }
@@ -146,7 +146,7 @@ var playwright = Runner{
 }
 
 func playwrightGrep(option string, g group) step {
-	return step{args: words("", option, "/^ "+anyOf(g.names)+playwrightTags+"$/")}
+	return step{args: Words(option, "/^ "+anyOf(g.names)+playwrightTags+"$/")}
 }
 
 func playwrightFile(test *result.Test) string { return cmp.Or(test.File, test.Class) }

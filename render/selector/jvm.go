@@ -79,13 +79,13 @@ func surefireLiteral(name string) string {
 
 // surefireFilter lets the build pass through modules that hold none of the tests.
 func surefireFilter(patterns string) step {
-	return step{args: words("", "-Dtest="+patterns, "-Dsurefire.failIfNoSpecifiedTests=false")}
+	return step{args: Words("-Dtest="+patterns, "-Dsurefire.failIfNoSpecifiedTests=false")}
 }
 
 var gradle = Runner{
 	Name: "gradle", Program: "./gradlew test", reports: []result.Runner{result.Maven},
 	locate: locateJVM(func(name jvmName) string { return name.class + "." + name.method + name.row }),
-	run:    func(g group) step { return step{args: words("--tests=", g.names...)} },
+	run:    func(g group) step { return step{args: prefixed("--tests=", g.names...)} },
 	skip: func(groups []group) []step { // only a script can exclude tests
 		script := "allprojects { tasks.withType(Test).configureEach {\n"
 		for _, name := range groups[0].names {

@@ -36,7 +36,7 @@ var xcodebuild = Runner{
 		}
 		return target{name: path + "/" + test.Name}
 	},
-	run:  func(g group) step { return step{args: words("-only-testing:", g.names...)} },
-	skip: func(groups []group) []step { return []step{{args: words("-skip-testing:", groups[0].names...)}} },
+	run:  func(g group) step { return step{args: prefixed("-only-testing:", g.names...)} },
+	skip: func(groups []group) []step { return []step{{args: prefixed("-skip-testing:", groups[0].names...)}} },
 	line: byName,
 }

@@ -11,7 +11,7 @@ import (
 var pytest = Runner{
 	Name: "pytest", Program: "pytest", reports: []result.Runner{result.Pytest},
 	locate: func(test *result.Test, tree checkout.Tree) target { return target{name: operand(tree.NodeID(test))} },
-	run:    func(g group) step { return step{args: words("", g.names...)} },
+	run:    func(g group) step { return step{args: Words(g.names...)} },
 	skip:   pytestSkip,
 	line:   byName,
 }

@@ -1,0 +1,201 @@
+package schedule
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/repmerge/repmerge/result"
+)
+
+// Inventory is the current items, each with a duration. It holds each under a canonical name, so
+// that neither the platform's slashes nor the order of the list can change a split.
+type Inventory struct {
+	Items []Item
+	Timed int // how many of the items the durations knew
+	// spellings holds how an item was given, where that is not its canonical name alone.
+	spellings map[string][]string
+}
+
+// Given lists items as they were spelled, in the order of their names.
+func (inv *Inventory) Given(items []Item) []string {
+	names := make([]string, 0, len(items))
+	for _, item := range items {
+		if spellings := inv.spellings[item.Name]; spellings != nil {
+			names = append(names, spellings...)
+		} else {
+			names = append(names, item.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Match gives each name its own duration, else that of the same file under another root or before
+// a move, else assume. If assume is 0, a new item gets the median of its folder or of the whole.
+func (d *Durations) Match(names []string, assume time.Duration) *Inventory {
+	inv := &Inventory{Items: make([]Item, 0, len(names)), spellings: map[string][]string{}}
+	positions := make(map[string]int, len(names))
+	for _, given := range names {
+		name := canonical(given)
+		_, seen := positions[name]
+		if !seen {
+			positions[name] = len(inv.Items)
+			inv.Items = append(inv.Items, Item{name, untimed})
+		} else if inv.spellings[name] == nil {
+			inv.spellings[name] = []string{name}
+		}
+		if (seen || given != name) && !slices.Contains(inv.spellings[name], given) {
+			inv.spellings[name] = append(inv.spellings[name], given)
+		}
+	}
+	var unclaimed []Item
+	for _, estimate := range d.Items {
+		name := canonical(estimate.Name)
+		if i, current := positions[name]; current {
+			inv.Items[i].Duration = max(inv.Items[i].Duration, estimate.Duration)
+		} else {
+			unclaimed = append(unclaimed, Item{name, estimate.Duration})
+		}
+	}
+	matchEndings(inv.Items, unclaimed, d.By)
+	for _, item := range inv.Items {
+		if item.Duration != untimed {
+			inv.Timed++
+		}
+	}
+	if inv.Timed < len(inv.Items) {
+		d.guessNew(inv.Items, assume)
+	}
+	return inv
+}
+
+const untimed time.Duration = -1
+
+// cutTest parts a test's name from the path in front of it.
+func cutTest(name string) (file, test string) {
+	file = name
+	for _, separator := range []string{"::", result.Separator, "#"} {
+		file, _, _ = strings.Cut(file, separator)
+	}
+	return file, name[len(file):]
+}
+
+func canonical(name string) string {
+	file, test := cutTest(name)
+	if clean := path.Clean(strings.ReplaceAll(file, `\`, "/")); clean != file && file != "" {
+		name = clean + test
+	}
+	return norm.NFC.String(name) // macOS lists accented names decomposed
+}
+
+// pathOf gives the path whose endings are compared: a class and its source file get the same.
+func pathOf(name string, by By) string {
+	file, test := cutTest(name)
+	if by == ByClass {
+		if extension := path.Ext(file); slices.Contains([]string{".java", ".kt", ".groovy", ".scala", ".cs", ".class"}, extension) {
+			file = strings.TrimSuffix(file, extension)
+		}
+		file = strings.ReplaceAll(file, ".", "/")
+	}
+	for strings.HasPrefix(file, "../") {
+		file = file[len("../"):]
+	}
+	return strings.ToLower(file) + strings.ReplaceAll(test, "/", "\x00")
+}
+
+// matchEndings times items by the unclaimed estimates that share the longest ending of their path.
+// A bare file name is enough only if it is the whole of either path, or if no other path has it.
+func matchEndings(items, unclaimed []Item, by By) {
+	if len(unclaimed) == 0 || !slices.ContainsFunc(items, func(item Item) bool { return item.Duration == untimed }) {
+		return
+	}
+	type group struct {
+		sum, whole    time.Duration // whole counts the paths that are no more than the ending
+		count, wholes int
+	}
+	endings := make(map[string]group, 2*len(unclaimed))
+	for _, estimate := range unclaimed {
+		name := pathOf(estimate.Name, by)
+		for ending, more := name, true; more; _, ending, more = strings.Cut(ending, "/") {
+			g := endings[ending]
+			g.sum, g.count = g.sum+estimate.Duration, g.count+1
+			if ending == name {
+				g.whole, g.wholes = g.whole+estimate.Duration, g.wholes+1
+			}
+			endings[ending] = g
+		}
+	}
+	names, namesakes := make([]string, len(items)), map[string]int{}
+	for i, item := range items {
+		if item.Duration == untimed {
+			names[i] = pathOf(item.Name, by)
+			namesakes[path.Base(names[i])]++
+		}
+	}
+	for i, name := range names {
+		for ending, more := name, name != ""; more; _, ending, more = strings.Cut(ending, "/") {
+			g := endings[ending]
+			if g.wholes > 0 {
+				items[i].Duration = g.whole / time.Duration(g.wholes)
+				break
+			}
+			if g.count > 0 && (ending == name || strings.Contains(ending, "/") || g.count == 1 && namesakes[ending] == 1) {
+				items[i].Duration = g.sum / time.Duration(g.count)
+				break
+			}
+		}
+	}
+}
+
+// enoughNeighbours is how many timed items make a folder's median worth more than its parent's.
+const enoughNeighbours = 3
+
+// guessNew relies on folders sorting tests by kind: a new browser test is slow, a new unit test quick.
+func (d *Durations) guessNew(items []Item, assume time.Duration) {
+	folders := map[string][]time.Duration{}
+	for _, item := range items {
+		if item.Duration != untimed && assume == 0 {
+			for folder := parent(item.Name); folder != ""; folder = parent(folder) {
+				folders[folder] = append(folders[folder], item.Duration)
+			}
+		}
+	}
+	medians := map[string]time.Duration{"": assume}
+	if assume == 0 && len(d.Items) > 0 {
+		all := make([]time.Duration, len(d.Items))
+		for i, estimate := range d.Items {
+			all[i] = estimate.Duration
+		}
+		medians[""] = median(all)
+	}
+	for i, item := range items {
+		if item.Duration != untimed {
+			continue
+		}
+		folder := parent(item.Name)
+		for folder != "" && len(folders[folder]) < enoughNeighbours {
+			folder = parent(folder)
+		}
+		if _, known := medians[folder]; !known {
+			medians[folder] = median(folders[folder])
+		}
+		items[i].Duration = medians[folder]
+	}
+}
+
+// parent gives a test's file or class, a file's folder, and at last "".
+func parent(name string) string {
+	if file, test := cutTest(name); test != "" {
+		return file
+	}
+	return name[:max(strings.LastIndexByte(name, '/'), 0)]
+}
+
+func median(values []time.Duration) time.Duration {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
