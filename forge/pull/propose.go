@@ -6,23 +6,19 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
-	"strings"
 )
 
 // Proposal is a standing pull request that changes one file.
 type Proposal struct {
 	// Base is the branch to merge into; empty means the repository's default.
 	Base, Branch, Path string
-	// Draft works out the change from the file on the base branch, which is nil if there is none.
-	Draft func(base []byte) (Change, error)
+	// Draft works out the change from the file on the base branch and the one that awaits review.
+	// Either is nil if there is none.
+	Draft func(base, pending []byte) (Change, error)
 }
 
-// Change is what a Proposal wants now.
+// Change is what a Proposal wants now. Content equal to the base's means nothing to propose.
 type Change struct {
-	// Decisions name what changes, without dates or counts. While they stay the same the branch is
-	// not rewritten, which would dismiss approvals and start CI again. None means nothing to propose.
-	Decisions   []string
 	Content     []byte
 	Title, Body string
 }
@@ -83,17 +79,16 @@ func (p Proposal) plan(now state) (*Plan, error) {
 		plan.Outcome = fmt.Sprintf("people have pushed to %s, so it was left alone; merge or delete it to get new proposals", p.Branch)
 		return plan, nil
 	}
-	change, err := p.Draft(now.baseFile)
+	change, err := p.Draft(now.baseFile, now.pending)
 	if err != nil {
 		return nil, err
 	}
-	if len(change.Decisions) == 0 || bytes.Equal(change.Content, now.baseFile) {
+	if bytes.Equal(change.Content, now.baseFile) {
 		p.withdraw(plan, now)
 		return plan, nil
 	}
 
-	decisions := trailer(decisionsKey, now.baseFile, []byte(strings.Join(slices.Sorted(slices.Values(change.Decisions)), "\n")))
-	pushed := strings.Contains(now.branchMessage, decisions)
+	pushed := bytes.Equal(change.Content, now.pending)
 	if pushed && now.request.number != 0 && !now.request.open && !now.request.merged {
 		plan.Outcome = fmt.Sprintf("this change was closed without merging; delete the branch %s to propose it again", p.Branch)
 		return plan, nil
@@ -101,7 +96,7 @@ func (p Proposal) plan(now state) (*Plan, error) {
 	if !pushed {
 		c := commit{
 			branch: p.Branch, parent: now.baseHead, path: p.Path, content: change.Content,
-			message:      change.Title + "\n\n" + decisions + "\n" + trailer(contentKey, change.Content),
+			message:      change.Title + "\n\n" + trailer(change.Content),
 			branchExists: now.branchHead != "", fileExists: now.baseFile != nil,
 		}
 		plan.add(fmt.Sprintf("commit %s to %s, on top of %s", p.Path, p.Branch, now.baseName), c.message+"\n\n"+string(c.content),
@@ -137,7 +132,7 @@ func (p Proposal) withdraw(plan *Plan, now state) {
 		plan.add(fmt.Sprintf("close request %d", request.number), "",
 			func(ctx context.Context, forge api) error { return forge.closeRequest(ctx, request.number) })
 	}
-	if now.branchMessage != "" {
+	if now.pending != nil {
 		plan.add("delete the branch "+p.Branch, "", func(ctx context.Context, forge api) error { return forge.deleteBranch(ctx, p.Branch) })
 	}
 }
@@ -146,13 +141,8 @@ func (plan *Plan) add(action, text string, send func(context.Context, api) error
 	plan.Steps = append(plan.Steps, Step{action, text, send})
 }
 
-// The bot's commit carries two digests: of what it decided, and of the file as the bot left it.
-const (
-	decisionsKey = "Repmerge-Decisions"
-	contentKey   = "Repmerge-Content"
-)
-
-func trailer(key string, parts ...[]byte) string {
-	digest := sha256.Sum256(bytes.Join(parts, []byte{0}))
-	return fmt.Sprintf("%s: %x", key, digest[:10])
+// trailer ends the bot's commit message, and records the file as the bot left it.
+func trailer(content []byte) string {
+	digest := sha256.Sum256(content)
+	return fmt.Sprintf("Repmerge-Content: %x", digest[:10])
 }

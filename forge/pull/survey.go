@@ -12,8 +12,8 @@ type state struct {
 	baseName, baseHead string
 	baseFile           []byte
 	branchHead         string
-	// branchMessage is that of the bot's commit, if the branch holds that commit and nothing else.
-	branchMessage string
+	// pending is the branch's file, if the branch holds the bot's commit and nothing else.
+	pending []byte
 	// peoplePushed says that rewriting the branch would lose somebody's work.
 	peoplePushed bool
 	// request is the open one, else the latest that ended at the branch's head, else zero.
@@ -70,8 +70,8 @@ func (now *state) inspectBranch(ctx context.Context, forge api, path string) err
 		if err != nil {
 			return err
 		}
-		if strings.Contains(messages[0], trailer(contentKey, content)) {
-			now.branchMessage = messages[0]
+		if strings.Contains(messages[0], trailer(content)) {
+			now.pending = content
 			return nil
 		}
 	}
