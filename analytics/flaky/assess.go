@@ -42,11 +42,10 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 	}
 
 	tail := l.failingTail()
-	failing := 0
 	for _, trial := range tail {
-		failing += trial.executions
+		test.failing, test.failingAs = test.failing+trial.executions, &trial.failures[0]
 	}
-	broken := failing >= brokenAfter || standalone && len(tail) == len(l.trials)
+	broken := test.failing >= brokenAfter || standalone && len(tail) == len(l.trials)
 	if broken {
 		for _, trial := range tail {
 			trial.settle(breakage)
@@ -66,14 +65,13 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 			streak.settle(streak.flakes && record.Confidence > 0)
 		}
 	}
-	l.describe(&record)
+	test.since = l.describe(&record)
 
 	if broken {
-		first, last := tail[0], tail[len(tail)-1]
-		setRate(&record, share{failing, failing})
+		setRate(&record, share{test.failing, test.failing})
 		record.Status, record.Trend, record.Confidence, record.Proven, record.Healed = result.ConditionBroken, result.Steady, 0, 0, false
-		record.FirstFailingCommit, record.Message = l.runs[first.run].Commit, last.failures[0].Message
-		record.Why = l.whyBroken(&record, standalone)
+		record.FirstFailingCommit, record.Message = l.runs[tail[0].run].Commit, test.failingAs.Message
+		record.Why = whyBroken(&record, standalone)
 		return record
 	}
 	obstacle := ""
@@ -88,8 +86,9 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 	return record
 }
 
-// describe fills in what follows from the kinds of the test's failures.
-func (l *timeline) describe(record *result.Flakiness) {
+// describe fills in what follows from the kinds of the test's failures, and returns the first run at
+// its present rate.
+func (l *timeline) describe(record *result.Flakiness) (since int) {
 	lastFlake, retried := -1, share{}
 	for i := range l.trials {
 		for _, failure := range l.trials[i].failures {
@@ -123,6 +122,7 @@ func (l *timeline) describe(record *result.Flakiness) {
 		earlier := shareOf(flaking).minus(share{1, 1})
 		record.Healed = record.Confidence < leastConfidence && Healed(earlier.rate(), record.CleanRuns)
 	}
+	return current[0].run
 }
 
 func setRate(record *result.Flakiness, s share) {

@@ -42,6 +42,14 @@ type Test struct {
 	Repeats map[int]int
 	// Failures are sorted by run.
 	Failures []Failure
+
+	// Assess sets the rest.
+
+	// since is the first run at the test's present flake rate.
+	since int
+	// failing counts the failures in a row with which its default branch ends; failingAs is the last.
+	failing   int
+	failingAs *Failure
 }
 
 // executions counts how often the test was started afresh in a run.
@@ -56,9 +64,13 @@ func (t *Test) executions(run int) int {
 type Failure struct {
 	Run            int
 	Shard, Machine string
-	Signature      result.Hash
-	Message        string
-	TimedOut       bool
+	// Previous is the test that ran just before on the same worker, or 0.
+	Previous result.Hash
+	// Parallel says that the attempt has a worker and a recorded start, so its neighbours can be known.
+	Parallel      bool
+	Signature     result.Hash
+	Type, Message string
+	TimedOut      bool
 	// Step is the innermost step that failed, if known.
 	Step        string
 	StepSeconds float64

@@ -5,8 +5,8 @@ import "slices"
 // An outage is a shard in which far more tests failed than is usual for that shard. The tests must
 // be ones that seldom fail, from several files, or else most of the shard.
 const (
-	OutageTests  = 5
-	outageFactor = 3 // times the shard's median, on top of OutageTests
+	outageTests  = 5
+	outageFactor = 3 // times the shard's median, on top of outageTests
 	outageFiles  = 3
 	quietRate    = 0.05
 	quietCount   = 3
@@ -78,7 +78,7 @@ func (h *History) markBursts(counted func(*Test) bool, widespread func(shardRun,
 	}
 	down := map[shardRun]bool{}
 	for at, tests := range failing {
-		if len(tests) >= OutageTests+outageFactor*medians[at.shard] && widespread(at, tests) {
+		if len(tests) >= outageTests+outageFactor*medians[at.shard] && widespread(at, tests) {
 			down[at], h.Runs[at.run].outage = true, true
 		}
 	}

@@ -21,7 +21,7 @@ func (s share) String() string { return text.Number(s.failures) + " of " + text.
 
 func neverFailed(runs int) string { return "Failed " + share{0, runs}.String() + "." }
 
-func (l *timeline) whyBroken(record *result.Flakiness, standalone bool) string {
+func whyBroken(record *result.Flakiness, standalone bool) string {
 	why := "Failed " + share{record.Failures, record.Runs}.String()
 	if standalone {
 		return why + ", and never passed."
