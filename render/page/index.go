@@ -27,7 +27,7 @@ type runPart struct {
 
 // testsPart holds consecutive tests in columns, which are quick to write and to load.
 type testsPart struct {
-	Places [][4]string `json:"places"` // variant, suite, file and class
+	Places [][5]string `json:"places"` // variant, suite, file, class and group
 	Names  []string    `json:"names"`
 	Keys   string      `json:"keys"` // 16 digits each
 	// Tests holds, for each test: place, outcome, line, occurrence, reason and number of attempts.
@@ -88,7 +88,7 @@ func (x *indexer) fill(part *testsPart, tests []*result.Test) {
 	*part = testsPart{Places: part.Places[:0], Names: part.Names[:0], Tests: part.Tests[:0], Attempts: part.Attempts[:0]}
 	x.keys = x.keys[:0]
 	for i, test := range tests {
-		if place := [4]string{test.Variant, test.Suite, test.File, test.Class}; i == 0 || place != part.Places[len(part.Places)-1] {
+		if place := [5]string{test.Variant, test.Suite, test.File, test.Class, test.Group()}; i == 0 || place != part.Places[len(part.Places)-1] {
 			part.Places = append(part.Places, place)
 		}
 		reason := 0

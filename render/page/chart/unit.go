@@ -17,7 +17,8 @@ const (
 	Count   Unit = "count"
 )
 
-func (u Unit) format(value float64) string {
+// Format writes a value for people.
+func (u Unit) Format(value float64) string {
 	switch {
 	case u == Percent:
 		return strconv.FormatFloat(math.Round(value*10)/10, 'f', -1, 64) + "%"

@@ -1,0 +1,8 @@
+// The parts of ECharts that the page uses. scripts/build-echarts.js bundles them.
+import { BarChart, CustomChart } from "echarts/charts";
+import { DataZoomComponent, GridComponent, TooltipComponent } from "echarts/components";
+import { init, use } from "echarts/core";
+import { CanvasRenderer } from "echarts/renderers";
+
+use([BarChart, CustomChart, DataZoomComponent, GridComponent, TooltipComponent, CanvasRenderer]);
+window.echarts = { init };
