@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
@@ -38,20 +40,46 @@ func (e *evidence) test(key result.Hash) *flaky.Test {
 	return e.tests[key]
 }
 
+// gather reads the failures and the runs of some tests, or of all if none is given. Other queries
+// may run beside its own, each on a connection of its own.
+func (e *evidence) gather(ctx context.Context, d *Data, tests []result.Hash, others ...func(context.Context, *Data) error) error {
+	var failures []failedExecution
+	var presences []presence
+	group, groupCtx := errgroup.WithContext(ctx)
+	for _, query := range append(others,
+		func(ctx context.Context, d *Data) (err error) {
+			failures, err = selectFailures(ctx, d, tests)
+			return err
+		},
+		func(ctx context.Context, d *Data) (err error) {
+			presences, err = e.selectPresence(ctx, d, tests)
+			return err
+		},
+	) {
+		own := d.Only(e.stored)
+		group.Go(func() error { return query(groupCtx, own) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	e.addFailures(failures)
+	return e.addPresence(ctx, d, presences)
+}
+
 // An execution is one test's attempts in one run, over CI's re-runs too. Two first attempts in one
 // re-run are two tests with one name, recorded by different jobs. Only executions that hold a failure
 // come back, each with its first.
 const failuresQuery = `
-WITH failed AS (SELECT DISTINCT test_id, run_key FROM attempts WHERE status = 'failed'),
+WITH failed AS (SELECT DISTINCT test_id, run_key FROM attempts WHERE status = 'failed' %[1]s),
 troubled AS (
   SELECT a.*, status = 'failed' AS bad, CAST(run_attempt AS BIGINT) * 1000000 + attempt AS turn
-  FROM attempts a JOIN failed f ON a.test_id = f.test_id AND a.run_key = f.run_key
-  WHERE status IN ('passed', 'failed'))
+  FROM (SELECT * FROM attempts WHERE status IN ('passed', 'failed') %[1]s) a
+  JOIN failed f ON a.test_id = f.test_id AND a.run_key = f.run_key)
 SELECT a.test_id, a.run_key, count(*), count(*) FILTER (WHERE bad),
   count(*) FILTER (WHERE attempt = 1) > count(DISTINCT run_attempt) AND NOT bool_or(every_shard),
   min(turn) = min(turn) FILTER (WHERE bad),
   CAST(sum(coalesce(duration_us, 0)) - min_by(coalesce(duration_us, 0), turn) AS BIGINT),
-  min(test_group), %s
+  %[2]s
 FROM troubled a GROUP BY a.test_id, a.run_key, occurrence HAVING bool_or(bad)`
 
 // firstFailureColumns are read from an execution's first failed attempt.
@@ -66,17 +94,24 @@ type failedExecution struct {
 	test, run             result.Hash
 	attempts, failures    int
 	shared, failedAtOnce  bool
-	group                 string
 	first, step, retrying int64
 }
 
-func selectFailures(ctx context.Context, d *Data) ([]failedExecution, error) {
+// among is the condition that keeps a query to some tests, or nothing for all.
+func among(tests []result.Hash) string {
+	if len(tests) == 0 {
+		return ""
+	}
+	return "AND test_id IN (" + hashes(tests) + ")"
+}
+
+func selectFailures(ctx context.Context, d *Data, tests []result.Hash) ([]failedExecution, error) {
 	columns := make([]string, len(firstFailureColumns))
 	for i, column := range firstFailureColumns {
 		columns[i] = "min_by(" + column + ", turn) FILTER (WHERE bad)"
 	}
-	return Select(ctx, d, fmt.Sprintf(failuresQuery, strings.Join(columns, ", ")), func(x *failedExecution) []any {
-		return []any{&x.test, &x.run, &x.attempts, &x.failures, &x.shared, &x.failedAtOnce, &x.retrying, &x.group,
+	return Select(ctx, d, fmt.Sprintf(failuresQuery, among(tests), strings.Join(columns, ", ")), func(x *failedExecution) []any {
+		return []any{&x.test, &x.run, &x.attempts, &x.failures, &x.shared, &x.failedAtOnce, &x.retrying,
 			&x.Shard, &x.Machine, &x.Previous, &x.Parallel, &x.Signature, &x.Type, &x.Message, &x.TimedOut, &x.Step, &x.step, &x.first}
 	})
 }
@@ -89,7 +124,7 @@ func (e *evidence) addFailures(executions []failedExecution) {
 		if x.failedAtOnce && !x.shared { // else CI ran a test again that had passed
 			x.Retries, x.FailedRetries, x.RetrySeconds = x.attempts-1, x.failures-1, inSeconds(x.retrying)
 		}
-		test.File, test.Unlistable = x.group, test.Unlistable || x.shared
+		test.Unlistable = test.Unlistable || x.shared
 		test.Failures = append(test.Failures, x.Failure)
 	}
 	for _, test := range e.Tests { // engines return rows in any order
@@ -117,17 +152,12 @@ type presence struct {
 	unlistable, repeated bool
 }
 
-// selectPresence finds the runs of the given tests, or of all if there are none.
 func (e *evidence) selectPresence(ctx context.Context, d *Data, tests []result.Hash) ([]presence, error) {
 	places := make([]string, len(e.stored))
 	for i, run := range e.stored {
 		places[i] = fmt.Sprintf("(%d, %d, %d)", int64(run.Key), i/flaky.RunsPerWord, int64(1)<<(i%flaky.RunsPerWord))
 	}
-	only := ""
-	if len(tests) > 0 {
-		only = "AND test_id IN (" + hashes(tests) + ")"
-	}
-	return Select(ctx, d, fmt.Sprintf(presenceQuery, strings.Join(places, ", "), only), func(p *presence) []any {
+	return Select(ctx, d, fmt.Sprintf(presenceQuery, strings.Join(places, ", "), among(tests)), func(p *presence) []any {
 		return []any{&p.test, &p.word, &p.runs, &p.unlistable, &p.repeated}
 	})
 }
@@ -164,7 +194,8 @@ func (e *evidence) addPresence(ctx context.Context, d *Data, rows []presence) er
 }
 
 const namesQuery = `
-SELECT test_id, min(variant), min(suite), min(file), min(classname), min(name), max(runner) FROM attempts %s GROUP BY test_id`
+SELECT test_id, min(variant), min(suite), min(file), min(classname), min(name), max(runner)
+FROM attempts WHERE true %s GROUP BY test_id`
 
 type named struct {
 	key result.Hash
@@ -172,8 +203,8 @@ type named struct {
 	runner result.Runner
 }
 
-func selectNames(ctx context.Context, d *Data, where string) ([]named, error) {
-	return Select(ctx, d, fmt.Sprintf(namesQuery, where), func(n *named) []any {
+func selectNames(ctx context.Context, d *Data, tests []result.Hash) ([]named, error) {
+	return Select(ctx, d, fmt.Sprintf(namesQuery, among(tests)), func(n *named) []any {
 		return []any{&n.key, &n.Variant, &n.Suite, &n.File, &n.Class, &n.Name, &n.runner}
 	})
 }
@@ -192,7 +223,7 @@ func (e *evidence) addNames(ctx context.Context, d *Data) error {
 	for _, run := range slices.Sorted(maps.Keys(last)) {
 		runs = append(runs, last[run])
 	}
-	names, err := selectNames(ctx, d.Only(runs), "")
+	names, err := selectNames(ctx, d.Only(runs), nil)
 	for _, name := range names {
 		if test := e.tests[name.key]; test != nil {
 			test.Identity, test.Runner = name.Identity, name.runner

@@ -3,8 +3,6 @@ package analytics
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
 )
@@ -29,20 +27,9 @@ func Flakes(ctx context.Context, d *Data, options FlakeOptions) (*result.Health,
 	if e.Standalone = options.Standalone; e.Standalone {
 		e.Runs[0].Default = true
 	}
-	var failures []failedExecution
-	var presences []presence
 	var shards []shardTotal
-	// Each query has a connection of its own, so that one scans while another's rows are read.
-	group, groupCtx := errgroup.WithContext(ctx)
-	second, third := d.Only(d.Runs()), d.Only(d.Runs())
-	group.Go(func() (err error) { failures, err = selectFailures(groupCtx, d); return err })
-	group.Go(func() (err error) { presences, err = e.selectPresence(groupCtx, second, nil); return err })
-	group.Go(func() (err error) { shards, err = selectShards(groupCtx, third); return err })
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	e.addFailures(failures)
-	if err := e.addPresence(ctx, d, presences); err != nil {
+	err := e.gather(ctx, d, nil, func(ctx context.Context, d *Data) (err error) { shards, err = selectShards(ctx, d); return err })
+	if err != nil {
 		return nil, err
 	}
 	if err := e.addNames(ctx, d); err != nil {

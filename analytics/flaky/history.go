@@ -12,6 +12,8 @@ import (
 type History struct {
 	Runs  []Run // oldest first
 	Tests []*Test
+	// Bystanders are not judged. Their failures, in any order, only help to recognise outages.
+	Bystanders []*Test
 	// Standalone says that these are all the results there are, so a test that never passed is broken.
 	Standalone bool
 }

@@ -53,8 +53,8 @@ func (h *History) isQuiet(test *Test) bool {
 
 // markBursts marks the shards in which unusually many of the counted tests failed, if widespread agrees.
 func (h *History) markBursts(counted func(*Test) bool, widespread func(shardRun, []*Test) bool) {
-	failing := map[shardRun][]*Test{}
-	for _, test := range h.Tests {
+	everyone, failing := slices.Concat(h.Tests, h.Bystanders), map[shardRun][]*Test{}
+	for _, test := range everyone {
 		if len(test.Failures) == 0 || !counted(test) {
 			continue
 		}
@@ -82,7 +82,7 @@ func (h *History) markBursts(counted func(*Test) bool, widespread func(shardRun,
 			down[at], h.Runs[at.run].outage = true, true
 		}
 	}
-	for _, test := range h.Tests {
+	for _, test := range everyone {
 		for i := range test.Failures {
 			if failure := &test.Failures[i]; down[shardRun{failure.Shard, failure.Run}] {
 				failure.kind = outage

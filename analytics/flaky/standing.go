@@ -45,3 +45,8 @@ func (t *Test) Standing(record *result.Flakiness, now *result.Test, onDefault bo
 	}
 	return past, broken
 }
+
+// WasFault reports whether the test's failure in a run was real, so that passing now is a fix.
+func (t *Test) WasFault(run int) bool {
+	return slices.ContainsFunc(t.Failures, func(f Failure) bool { return f.Run == run && f.kind == breakage })
+}
