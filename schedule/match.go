@@ -77,10 +77,8 @@ const untimed time.Duration = -1
 
 // cutTest parts a test's name from the path in front of it.
 func cutTest(name string) (file, test string) {
-	file = name
-	for _, separator := range []string{"::", result.Separator, "#"} {
-		file, _, _ = strings.Cut(file, separator)
-	}
+	file, _, _ = strings.Cut(name, "::")
+	file, _, _ = strings.Cut(file, result.Separator)
 	return file, name[len(file):]
 }
 
@@ -192,7 +190,7 @@ func parent(name string) string {
 	if file, test := cutTest(name); test != "" {
 		return file
 	}
-	return name[:max(strings.LastIndexByte(name, '/'), 0)]
+	return name[:max(strings.LastIndexAny(name, "/#"), 0)]
 }
 
 func median(values []time.Duration) time.Duration {
