@@ -29,8 +29,9 @@ jobs:
       - run: make dist VERSION="$GITHUB_REF_NAME"
       - name: Merge a run with the packed binary
         run: |
-          tar -xzf dist/*.tar.gz
-          ./repmerge-*/repmerge merge fixtures/demo -o report --exit-zero
+          mkdir unpacked
+          tar -xzf dist/*.tar.gz -C unpacked --strip-components 1
+          unpacked/repmerge merge fixtures/demo -o report --exit-zero
           test -s report/index.html
       - uses: actions/upload-artifact@v7
         with:

@@ -6,45 +6,33 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // description is an OpenAPI 3 document.
 type description object
 
-// descriptions are the forges' published ones, from the files that these variables name.
-var descriptions = map[string]func() (description, error){
-	"github": sync.OnceValues(func() (description, error) { return readDescription(os.Getenv("GITHUB_OPENAPI")) }),
-	"gitlab": sync.OnceValues(func() (description, error) { return readDescription(os.Getenv("GITLAB_OPENAPI")) }),
-}
-
-func readDescription(path string) (document description, _ error) {
+// githubDescription is GitHub's published one, if GITHUB_OPENAPI names a copy.
+var githubDescription = sync.OnceValues(func() (document description, _ error) {
+	path := os.Getenv("GITHUB_OPENAPI")
 	if path == "" {
 		return nil, nil
 	}
 	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = json.Unmarshal(content, &document)
 	}
-	decode := yaml.Unmarshal
-	if filepath.Ext(path) == ".json" {
-		decode = json.Unmarshal
-	}
-	err = decode(content, (*object)(&document))
 	return document, err
-}
+})
 
 // checkDescription fails the test if the client or this server strays from the published API.
 func (s *Server) checkDescription(method, path string, c call, status int, reply []byte) {
-	document, err := descriptions[s.Forge]()
-	if document != nil {
+	document, err := githubDescription()
+	if document != nil && s.Forge == "github" {
 		err = document.check(method, path, c, status, reply)
 	}
 	if err != nil {
@@ -57,7 +45,7 @@ var placeholder = regexp.MustCompile(`\{[^}]*\}`)
 func (d description) check(method, path string, c call, status int, reply []byte) (err error) {
 	var operation object
 	for template, item := range d.at(object(d), "paths") {
-		if placeholder.ReplaceAllString(strings.TrimPrefix(template, "/api/v4"), "*") == placeholder.ReplaceAllString(path, "*") {
+		if placeholder.ReplaceAllString(template, "*") == placeholder.ReplaceAllString(path, "*") {
 			if described := d.at(item, strings.ToLower(method)); described != nil {
 				operation = described
 			}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/repmerge/repmerge/forge"
+)
+
+// forgeFlags name the repository that a command writes to. Tokens come only from the environment.
+type forgeFlags struct {
+	choice forge.TargetChoice
+	dryRun bool
+}
+
+func (f *forgeFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	choiceFlag(cmd, &f.choice.Forge, "forge", "the kind of server, if neither the CI nor the git remote tells", forge.GitHub, forge.GitLab)
+	flags.StringVar(&f.choice.Repository, "repo", "", "the repository, as `OWNER/NAME` (default: from the CI, else the git remote)")
+	flags.StringVar(&f.choice.API, "api-url", "", "the `URL` of the forge's API (default: from the CI, else the git remote)")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "print what would be sent, and change nothing")
+	fromEnvironment(flags, "forge", "repo", "api-url")
+}
+
+func (f *forgeFlags) target(ctx context.Context) (forge.Target, error) {
+	return f.choice.Resolve(os.Getenv, forge.Origin(ctx))
+}
