@@ -9,14 +9,6 @@ import (
 	"github.com/repmerge/repmerge/result"
 )
 
-// Percent formats a share with no more digits than a flake rate deserves.
-func Percent(share float64) string {
-	if share > 0 && share < 0.0995 {
-		return fmt.Sprintf("%.1f%%", 100*share)
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
-}
-
 func (s share) String() string { return text.Number(s.failures) + " of " + text.Count(s.runs, "run") }
 
 func neverFailed(runs int) string { return "Failed " + share{0, runs}.String() + "." }
@@ -36,7 +28,7 @@ func whyBroken(record *result.Flakiness, standalone bool) string {
 func (l *timeline) why(record *result.Flakiness, unlistable bool, obstacle string) string {
 	first := "Failed " + share{record.Failures, record.Runs}.String()
 	if record.Failures > 0 {
-		first += fmt.Sprintf(" (%s, roughly %s to %s)", Percent(record.Rate), Percent(record.Low), Percent(record.High))
+		first += fmt.Sprintf(" (%s, roughly %s to %s)", text.Percent(record.Rate), text.Percent(record.Low), text.Percent(record.High))
 	}
 	switch record.Trend {
 	case result.Rising:
