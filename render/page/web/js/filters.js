@@ -90,6 +90,7 @@ function facetMenus(run) {
  */
 function menu(name, unset, choices, label) {
   const values = [null, ...choices];
+  /** @type {HTMLSelectElement} */
   const element = el(
     "select",
     { "aria-label": name, change: () => navigate({ [name]: values[element.selectedIndex] }) },
