@@ -36,7 +36,8 @@ func (s *duckSession) query(ctx context.Context, selection *store.Selection, que
 	}
 	definitions := map[string]func() (string, error){
 		"attempts": func() (string, error) {
-			return "CREATE TEMP VIEW attempts AS " + attemptsView(selection.Files, readParquet), nil
+			files, err := selection.Fetch(ctx)
+			return "CREATE TEMP VIEW attempts AS " + attemptsView(files, readParquet), err
 		},
 		"runs": func() (string, error) { return "CREATE TEMP TABLE runs AS " + runsView(selection.Runs), nil },
 		// The engines name this aggregate differently, so queries use Trino's name.

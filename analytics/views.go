@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
 )
 
@@ -37,11 +36,11 @@ func attemptsView(files []store.File, scan func([]store.File) string) string {
 
 func rowFilter(file store.File) string {
 	var conditions []string
-	if file.Runs != nil {
-		conditions = append(conditions, "run_key IN ("+hashes(file.Runs)+")")
+	if file.Recordings != nil {
+		conditions = append(conditions, "recording IN ("+numberList(file.Recordings)+")")
 	}
-	for _, run := range slices.Sorted(maps.Keys(file.Copies)) {
-		conditions = append(conditions, fmt.Sprintf("NOT (run_key = %d AND source_id IN (%s))", int64(run), hashes(file.Copies[run])))
+	for _, recording := range slices.Sorted(maps.Keys(file.Copies)) {
+		conditions = append(conditions, fmt.Sprintf("NOT (recording = %d AND source IN (%s))", int64(recording), numberList(file.Copies[recording])))
 	}
 	return strings.Join(conditions, " AND ")
 }
@@ -61,15 +60,11 @@ func runsView(runs []store.Run) string {
 	}
 	rows := make([]string, len(runs))
 	for i, run := range runs {
-		var problems []string
-		for _, problem := range run.Problems {
-			problems = append(problems, problem.Message)
-		}
 		info := &run.Info
 		rows[i] = fmt.Sprintf("(%d, %d, %s, %s, %d, '%s', %s, %s, %s, %d, %t, %s, %s, %s, %s)",
-			int64(run.Key), i+1, quoted(info.Suite), quoted(info.ID), info.Attempt, info.Time.Format(time.DateTime+".000000"),
+			int64(run.Key), i+1, quoted(store.PipelineOf(info.Suite)), quoted(info.ID), info.Attempt, info.Time.Format(time.DateTime+".000000"),
 			quoted(info.Commit), quoted(info.Branch), quoted(info.DefaultBranch), info.PullRequest, info.Fork,
-			quoted(info.QueueBase), quoted(info.URL), quoted(string(run.Verdict)), quoted(strings.Join(problems, "\n")))
+			quoted(info.QueueBase), quoted(info.URL), quoted(string(run.Verdict)), quoted(run.ProblemLines()))
 	}
 	return typedRows(runColumns, rows)
 }
@@ -100,8 +95,8 @@ func quoted(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 }
 
-// hashes lists ids for IN.
-func hashes(ids []result.Hash) string {
+// numberList lists ids for IN.
+func numberList[T ~int32 | ~int64](ids []T) string {
 	numbers := make([]string, len(ids))
 	for i, id := range ids {
 		numbers[i] = strconv.FormatInt(int64(id), 10)

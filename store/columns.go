@@ -138,10 +138,7 @@ func texts[R any](name string, nullable bool, get func(*R) string) column[R] {
 	}}
 }
 
-const (
-	versionKey   = "repmerge.schema"
-	rowGroupSize = 1 << 15
-)
+const rowGroupSize = 1 << 15
 
 // writeTable writes rows as a Parquet file whose footer holds the schema version and the metadata.
 func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[string]string) error {
@@ -175,7 +172,7 @@ func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[
 			}
 		}
 	}
-	err = writer.AppendKeyValueMetadata(versionKey, strconv.Itoa(Version))
+	err = writer.AppendKeyValueMetadata(VersionKey, strconv.Itoa(Version))
 	for key, value := range metadata {
 		err = errors.Join(err, writer.AppendKeyValueMetadata(key, value))
 	}

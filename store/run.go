@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/zeebo/xxh3"
@@ -24,16 +25,25 @@ type Run struct {
 	Attempts int              `json:"attempts"`
 }
 
+// ProblemLines gives the problems' messages, one to a line.
+func (r *Run) ProblemLines() string {
+	lines := make([]string, len(r.Problems))
+	for i, problem := range r.Problems {
+		lines[i] = problem.Message
+	}
+	return strings.Join(lines, "\n")
+}
+
 const runKey = "repmerge.run"
 
 // WriteRun writes a run's attempts as the Parquet file of a report.
 func WriteRun(w io.Writer, run *result.Run) error {
-	head, rows := tabulate(run)
-	encoded, err := json.Marshal(head)
+	recording, rows := tabulate(run)
+	encoded, err := json.Marshal(recording.Run)
 	if err != nil {
 		return err
 	}
-	return writeTable(w, attemptColumns(&head), rows, map[string]string{runKey: string(encoded)})
+	return writeTable(w, attemptColumns(recording), rows, map[string]string{runKey: string(encoded)})
 }
 
 // OpenRun selects the one run in a file that WriteRun wrote.
@@ -50,11 +60,11 @@ func OpenRun(path string) (*Selection, error) {
 	if encoded := reader.MetaData().KeyValueMetadata().FindValue(runKey); encoded == nil || json.Unmarshal([]byte(*encoded), &run) != nil {
 		return nil, fmt.Errorf("%s is not the run.parquet of a report", path)
 	}
-	return &Selection{Runs: []Run{run}, Files: []File{{Path: path}}}, nil
+	return &Selection{Runs: []Run{run}, report: path}, nil
 }
 
 func checkVersion(name string, reader *file.Reader) error {
-	stated := reader.MetaData().KeyValueMetadata().FindValue(versionKey)
+	stated := reader.MetaData().KeyValueMetadata().FindValue(VersionKey)
 	if stated == nil {
 		return fmt.Errorf("%s was not written by repmerge", name)
 	}
@@ -68,53 +78,73 @@ func newerSchema(name, version string) error {
 	return fmt.Errorf("%s has schema version %s, and this repmerge reads up to version %d; upgrade repmerge", name, version, Version)
 }
 
-// tabulate flattens a run into its head and a row per attempt.
-func tabulate(run *result.Run) (Run, []row) {
+// KeyOf gives the key under which a run is stored.
+func KeyOf(run *result.Run) result.Hash { return headOf(run).Key }
+
+func headOf(run *result.Run) Run {
+	head := Run{Info: run.Info, Verdict: run.Verdict, Problems: run.Problems, Tests: len(run.Tests)}
+	if head.Info.ID == "" { // outside CI, the same results are the same run
+		var content result.Hash
+		for _, test := range run.Tests {
+			content += test.Key ^ test.Attempts[len(test.Attempts)-1].Source.Digest
+		}
+		head.Info.ID = "local-" + content.String()[:12]
+	}
+	head.Info.Time = head.Info.Time.UTC().Truncate(time.Microsecond)
+	head.Info.Attempt = max(head.Info.Attempt, 1)
+	head.Key = hashOf(PipelineOf(head.Info.Suite), head.Info.ID, head.Info.Commit)
+	return head
+}
+
+// tabulate flattens a run into a record and a row per attempt.
+func tabulate(run *result.Run) (*record, []row) {
+	recording := &record{Run: headOf(run)}
 	rows := make([]row, 0, len(run.Tests)+len(run.Tests)/16)
-	var content result.Hash
-	var source *result.Source
-	latest := 1
+	indexes := map[result.Hash]int32{}
+	var last origin
+	var index, latest int32
 	for _, test := range run.Tests {
 		for i := range test.Attempts {
 			attempt := &test.Attempts[i]
-			rows = append(rows, row{test: test, attempt: attempt, number: int32(i + 1)})
-			if source = attempt.Source; source.Attempt > latest {
-				latest = source.Attempt
+			if from := (origin{attempt.Source, test.Variant, attempt.Unanchored}); from != last {
+				id, known := from.id(&recording.Run), false
+				if index, known = indexes[id]; !known {
+					index = int32(len(indexes))
+					indexes[id], recording.Sources = index, recording.Sources.with(id)
+				}
+				last = from
 			}
-			content += source.Digest ^ test.Key
+			rerun := int32(max(attempt.Source.Attempt, 1))
+			latest = max(latest, rerun)
+			rows = append(rows, row{test: test, attempt: attempt, number: int32(i + 1), source: index, rerun: rerun, outcome: test.Outcome})
 		}
 	}
-	head := Run{Info: run.Info, Verdict: run.Verdict, Problems: run.Problems, Tests: len(run.Tests), Attempts: len(rows)}
-	if head.Info.ID == "" { // outside CI, the same results are the same run
-		head.Info.ID = "local-" + content.String()[:12]
+	// The newest copy of a shard belongs to the CI's current attempt, whatever its path says.
+	if unseen := int32(recording.Info.Attempt) - latest; unseen > 0 {
+		for i := range rows {
+			rows[i].rerun += unseen
+		}
 	}
-	head.Info.Time = head.Info.Time.UTC()
-	head.Info.Attempt = max(head.Info.Attempt, 1)
-	head.Key = hashOf(head.Info.Suite, head.Info.ID, head.Info.Commit)
-	identifySources(&head, rows, max(head.Info.Attempt-latest, 0))
-	return head, rows
+	recording.Info.Attempt = max(recording.Info.Attempt, int(latest))
+	recording.Attempts = len(rows)
+	return recording, rows
 }
 
-// identifySources gives each row the id of its report. A report with start times is the same
-// execution in whichever run it turns up; equal bytes without them prove that only within one run.
-func identifySources(run *Run, rows []row, earlierReruns int) {
-	type origin struct {
-		source     *result.Source
-		variant    string
-		unanchored bool
+// origin is the part of a report that a history stores, or knows already, as a whole.
+type origin struct {
+	source     *result.Source
+	variant    string
+	unanchored bool
+}
+
+// id is equal for equal reports. With start times they are one execution in whichever run they
+// turn up; without, two runs may well write the same bytes.
+func (o origin) id(run *Run) result.Hash {
+	id := o.source.Digest ^ hashOf(PipelineOf(run.Info.Suite), o.variant)
+	if o.unanchored {
+		id ^= run.Key
 	}
-	var last origin
-	var id result.Hash
-	for i := range rows {
-		r := &rows[i]
-		if o := (origin{r.attempt.Source, r.test.Variant, r.attempt.Unanchored}); o != last {
-			last, id = o, o.source.Digest^hashOf(o.variant)
-			if o.unanchored {
-				id ^= run.Key
-			}
-		}
-		r.source, r.rerun = id, int32(max(last.source.Attempt, 1)+earlierReruns)
-	}
+	return id
 }
 
 func hashOf(parts ...string) result.Hash {

@@ -7,8 +7,11 @@ import (
 	"github.com/repmerge/repmerge/result"
 )
 
-// Version numbers the layout and the columns of stored files.
-const Version = 1
+// Version numbers the layout and the columns of stored files, whose footers hold it under VersionKey.
+const (
+	Version    = 1
+	VersionKey = "repmerge.schema"
+)
 
 // textLimit bounds the messages and step titles that are stored.
 const textLimit = 300
@@ -17,14 +20,15 @@ const textLimit = 300
 type row struct {
 	test     *result.Test
 	attempt  *result.Attempt
-	source   result.Hash
 	previous result.Hash
+	source   int32
 	number   int32
 	rerun    int32
+	outcome  result.Status
 }
 
 // attemptColumns is the one schema of run.parquet and of a history's attempts.
-func attemptColumns(run *Run) []column[row] {
+func attemptColumns(run *record) []column[row] {
 	return []column[row]{
 		constant("run_key", bigint, int64(run.Key)).filtered(),
 		label("run_id", func(*row) string { return run.Info.ID }),
@@ -49,8 +53,9 @@ func attemptColumns(run *Run) []column[row] {
 
 		number("attempt", integer, func(r *row) int32 { return r.number }),
 		label("status", func(r *row) string { return r.attempt.Status.String() }),
-		label("outcome", func(r *row) string { return r.test.Outcome.String() }),
-		number("source_id", bigint, func(r *row) int64 { return int64(r.source) }),
+		label("outcome", func(r *row) string { return r.outcome.String() }),
+		constant("recording", bigint, int64(run.ID)),
+		number("source", integer, func(r *row) int32 { return r.source }),
 		label("shard", func(r *row) string { return r.attempt.Source.Shard }),
 		label("machine", func(r *row) string { return r.attempt.Machine() }),
 		label("worker", func(r *row) string { return r.attempt.Worker }),
@@ -134,7 +139,7 @@ type Column struct{ Name, Type string }
 // AttemptColumns describes the attempts table.
 func AttemptColumns() []Column {
 	var described []Column
-	for _, c := range attemptColumns(&Run{}) {
+	for _, c := range attemptColumns(&record{}) {
 		described = append(described, Column{c.field.Name, sqlTypes[c.field.Type.ID()]})
 	}
 	return described

@@ -2,33 +2,183 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/repmerge/repmerge/result"
 )
 
 // Selection is some runs, and the files in which each of their attempts is found exactly once.
 type Selection struct {
-	Runs  []Run // oldest first
-	Files []File
+	Runs []Run // oldest first
+
+	history *History
+	parts   []part
+	// report is the one file of a selection that has no history.
+	report string
+	// fetched are the copies on this machine that Fetch last gave.
+	fetched []File
 }
 
-// File is a file of attempts, and the part of it that counts.
+// part is a recording, less the sources that an earlier one holds too.
+type part struct {
+	*record
+	copies []int32
+}
+
+// File is a file of attempts, and the rows of it that count.
 type File struct {
-	// Path is where the file is on this machine.
+	Partition
+	Name string
+	// Path is where the file is on this machine, once it has been fetched.
 	Path string
-	// Runs, unless nil, limits the rows to those of these runs.
-	Runs []result.Hash
-	// Copies lists, by run, the sources that count elsewhere.
-	Copies map[result.Hash][]result.Hash
+	// Recordings, unless nil, limits the rows to those of these recordings.
+	Recordings []result.Hash
+	// Copies lists, by recording, the sources that count elsewhere.
+	Copies map[result.Hash][]int32
+}
+
+// selection gives each source to the first of the records that holds it.
+func (h *History) selection(records []*record) *Selection {
+	sources := 0
+	for _, r := range records {
+		sources += r.Sources.len()
+	}
+	claimed := make(map[result.Hash]struct{}, sources)
+	parts := make([]part, len(records))
+	for i, r := range records {
+		parts[i].record = r
+		for index, source := range r.held {
+			before := len(claimed)
+			if claimed[source] = struct{}{}; len(claimed) == before {
+				parts[i].copies = append(parts[i].copies, index)
+			}
+		}
+	}
+	return &Selection{Runs: foldRuns(records), history: h, parts: parts}
 }
 
 // Only narrows the selection to some of its runs.
 func (s *Selection) Only(runs []Run) *Selection {
-	if len(runs) == 0 {
-		return &Selection{}
+	keys := keysOf(runs)
+	narrow := &Selection{
+		history: s.history,
+		Runs:    slices.DeleteFunc(slices.Clone(s.Runs), func(run Run) bool { return !keys[run.Key] }),
+		parts:   slices.DeleteFunc(slices.Clone(s.parts), func(p part) bool { return !keys[p.Key] }),
 	}
-	return s
+	if len(narrow.Runs) > 0 {
+		narrow.report = s.report
+	}
+	return narrow
 }
 
-// Renew finds the same runs again if a compaction has moved their files, and reports whether it had.
-func (s *Selection) Renew(context.Context) (bool, error) { return false, nil }
+// Pieced lists the runs whose own Tests and Attempts do not tell what the selection holds of them,
+// because they were recorded in parts or repeat another run.
+func (s *Selection) Pieced() []Run {
+	seen, pieced := map[result.Hash]bool{}, map[result.Hash]bool{}
+	for _, p := range s.parts {
+		pieced[p.Key] = seen[p.Key] || len(p.copies) > 0
+		seen[p.Key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(s.Runs), func(run Run) bool { return !pieced[run.Key] })
+}
+
+// Files lists the files, without fetching them.
+func (s *Selection) Files() []File {
+	if s.report != "" {
+		return []File{{Path: s.report}}
+	}
+	var files []File
+	indexes := map[string]int{}
+	for _, p := range s.parts {
+		index, known := indexes[p.segment.name]
+		if !known {
+			index, indexes[p.segment.name] = len(files), len(files)
+			files = append(files, File{Partition: p.segment.Partition, Name: p.segment.name, Copies: map[result.Hash][]int32{}})
+		}
+		file := &files[index]
+		if file.Recordings = append(file.Recordings, p.ID); len(file.Recordings) == p.siblings {
+			file.Recordings = nil
+		}
+		if len(p.copies) > 0 {
+			file.Copies[p.ID] = p.copies
+		}
+	}
+	return files
+}
+
+// Fetch lists the files, and downloads those of a bucket that the cache lacks.
+func (s *Selection) Fetch(ctx context.Context) ([]File, error) {
+	files := s.Files()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(transfers)
+	for i := range files {
+		if file := &files[i]; file.Path == "" {
+			group.Go(func() (err error) {
+				file.Path, err = s.history.objects.fetch(ctx, attemptsTable+file.folder()+file.Name)
+				return err
+			})
+		}
+	}
+	s.fetched = files
+	return files, group.Wait()
+}
+
+// Renew finds the same recordings again if their files have moved, and reports whether they had.
+func (s *Selection) Renew(ctx context.Context) (moved bool, err error) {
+	byPartition := map[Partition][]*part{}
+	for i := range s.parts {
+		p := &s.parts[i]
+		byPartition[p.segment.Partition] = append(byPartition[p.segment.Partition], p)
+	}
+	for partition, parts := range byPartition {
+		present, err := s.history.segments(ctx, attemptsTable, partition)
+		if err != nil {
+			return false, err
+		}
+		names := map[string]bool{}
+		for _, segment := range present {
+			names[segment.name] = true
+		}
+		if lost := slices.DeleteFunc(parts, func(p *part) bool { return names[p.segment.name] }); len(lost) > 0 {
+			if err := s.history.relocate(ctx, partition, lost); err != nil {
+				return false, err
+			}
+			moved = true
+		}
+	}
+	return moved || s.evicted(), nil
+}
+
+// evicted reports whether another process has trimmed a file of the selection from the cache.
+func (s *Selection) evicted() bool {
+	return s.report == "" && slices.ContainsFunc(s.fetched, func(file File) bool {
+		_, err := os.Stat(file.Path)
+		return file.Path != "" && os.IsNotExist(err)
+	})
+}
+
+func (h *History) relocate(ctx context.Context, partition Partition, parts []*part) error {
+	records, err := h.partitionRecords(ctx, partition)
+	if err != nil {
+		return err
+	}
+	byID := map[result.Hash]*record{}
+	for _, r := range distinct(records) {
+		byID[r.ID] = r
+	}
+	for _, p := range parts {
+		switch now := byID[p.ID]; {
+		case now == nil:
+			return fmt.Errorf("run %s was pruned from %s while it was being read; try again", p.Info.ID, h)
+		case now.segment.name == p.segment.name:
+			return fmt.Errorf("%s/%s is missing; restore it, or delete %s to go on without its runs", h, p.segment.attemptsKey(), p.segment.runsKey())
+		default:
+			p.record = now
+		}
+	}
+	return nil
+}
