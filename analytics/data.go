@@ -1,6 +1,7 @@
 package analytics
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -24,6 +25,8 @@ type session interface {
 	query(ctx context.Context, selection *store.Selection, query string, args []any) (*sql.Rows, error)
 	// reset forgets the views, and frees what the session holds until its next query.
 	reset() error
+	// overlooksMoves says that a query may succeed although one of its files has gone.
+	overlooksMoves() bool
 }
 
 func newData(connect func() session, selection *store.Selection) *Data {
@@ -84,11 +87,11 @@ func (d *Data) read(ctx context.Context, query string, args []any, consume func(
 		if err == nil {
 			err = errors.Join(consume(rows), rows.Close())
 		}
-		if err == nil {
+		if err == nil && !d.session.overlooksMoves() {
 			return nil
 		}
 		if moved, failure := d.selection.Renew(ctx); !moved {
-			return errors.Join(err, failure)
+			return cmp.Or(failure, err)
 		}
 		if err := d.session.reset(); err != nil {
 			return err

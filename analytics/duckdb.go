@@ -34,20 +34,11 @@ func (s *duckSession) query(ctx context.Context, selection *store.Selection, que
 		}
 		s.defined = map[string]bool{}
 	}
-	definitions := map[string]func() (string, error){
-		"attempts": func() (string, error) {
-			files, err := selection.Fetch(ctx)
-			return "CREATE TEMP VIEW attempts AS " + attemptsView(files, readParquet), err
-		},
-		"runs": func() (string, error) { return "CREATE TEMP TABLE runs AS " + runsView(selection.Runs), nil },
-		// The engines name this aggregate differently, so queries use Trino's name.
-		"bitwise_or_agg": func() (string, error) { return "CREATE TEMP MACRO bitwise_or_agg(x) AS bit_or(x)", nil },
-	}
-	for name, define := range definitions {
-		if s.defined[name] || !mentions(query, name) {
+	for _, name := range []string{"attempts", "runs", "tests", "bitwise_or_agg"} {
+		if s.defined[name] || !mentions(query, name) && (name != "attempts" || !mentions(query, "tests")) {
 			continue
 		}
-		statement, err := define()
+		statement, err := definition(ctx, name, selection)
 		if err != nil {
 			return nil, err
 		}
@@ -58,6 +49,21 @@ func (s *duckSession) query(ctx context.Context, selection *store.Selection, que
 	}
 	return s.conn.QueryContext(ctx, query, args...)
 }
+
+func definition(ctx context.Context, name string, selection *store.Selection) (string, error) {
+	switch name {
+	case "attempts":
+		files, err := selection.Fetch(ctx)
+		return "CREATE TEMP VIEW attempts AS " + attemptsView(files, readParquet), err
+	case "runs":
+		return "CREATE TEMP TABLE runs AS " + runsView(selection.Runs), nil
+	case "tests":
+		return "CREATE TEMP VIEW tests AS " + testsView("lpad(hex(test_id), 16, '0')"), nil
+	}
+	return "CREATE TEMP MACRO bitwise_or_agg(x) AS bit_or(x)", nil // queries use Trino's name for it
+}
+
+func (*duckSession) overlooksMoves() bool { return false }
 
 func (s *duckSession) reset() error {
 	if s.conn == nil {

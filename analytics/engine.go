@@ -31,6 +31,7 @@ func Open() *Engine {
 		settings := url.Values{
 			"autoinstall_known_extensions": {"false"},
 			"autoload_known_extensions":    {"false"},
+			"custom_extension_repository":  {e.scratch}, // so that not even INSTALL reaches the network
 			"memory_limit":                 {MemoryLimit},
 			"temp_directory":               {e.scratch},
 		}

@@ -45,6 +45,17 @@ func rowFilter(file store.File) string {
 	return strings.Join(conditions, " AND ")
 }
 
+// testsView folds each test's attempts in a run. A failure that a CI re-run passed is flaky, even
+// where the two were recorded apart. hexID is the engine's way to give test_id as 16 hex digits.
+func testsView(hexID string) string {
+	const last = "max_by(outcome, CAST(run_attempt AS BIGINT) * 1000000 + attempt)"
+	return `SELECT run_key, run_id, min(run_time) AS run_time, commit_sha, min(branch) AS branch, lower(` + hexID + `) AS id, test_id,
+		min(variant) AS variant, min(suite) AS suite, min(file) AS file, min(classname) AS classname, min(name) AS name, occurrence,
+		CASE WHEN ` + last + ` = 'passed' AND bool_or(status = 'failed') AND min(run_attempt) < max(run_attempt) THEN 'flaky' ELSE ` + last + ` END AS outcome,
+		count(*) AS attempts, CAST(sum(duration_us) AS DOUBLE) / 1e6 AS seconds
+		FROM attempts GROUP BY run_key, run_id, commit_sha, test_id, occurrence`
+}
+
 var runColumns = []store.Column{
 	{Name: "run_key", Type: "BIGINT"}, {Name: "position", Type: "INTEGER"}, {Name: "pipeline", Type: "VARCHAR"},
 	{Name: "run_id", Type: "VARCHAR"}, {Name: "run_attempt", Type: "INTEGER"}, {Name: "run_time", Type: "TIMESTAMP(6)"},
@@ -84,9 +95,17 @@ func typedRows(columns []store.Column, rows []string) string {
 func names(columns []store.Column) []string {
 	quotedNames := make([]string, len(columns))
 	for i, column := range columns {
-		quotedNames[i] = `"` + column.Name + `"`
+		quotedNames[i] = identifier(column.Name)
 	}
 	return quotedNames
+}
+
+// identifier makes the parts of a name safe in SQL.
+func identifier(parts ...string) string {
+	for i, part := range parts {
+		parts[i] = `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
+	}
+	return strings.Join(parts, ".")
 }
 
 // quoted makes text an SQL string.

@@ -92,7 +92,7 @@ func (s *Selection) Files() []File {
 		return []File{{Path: s.report}}
 	}
 	var files []File
-	indexes := map[string]int{}
+	indexes, rows := map[string]int{}, map[string]int{}
 	for _, p := range s.parts {
 		index, known := indexes[p.segment.name]
 		if !known {
@@ -106,8 +106,9 @@ func (s *Selection) Files() []File {
 		if len(p.copies) > 0 {
 			file.Copies[p.ID] = p.copies
 		}
+		rows[file.Name] += p.Attempts
 	}
-	return files
+	return slices.DeleteFunc(files, func(file File) bool { return rows[file.Name] == 0 })
 }
 
 // Fetch lists the files, and downloads those of a bucket that the cache lacks.
