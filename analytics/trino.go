@@ -87,8 +87,14 @@ func OpenTrino(address, location string, credentials Credentials) (*Trino, error
 // Close ends the connection.
 func (t *Trino) Close() error { return t.db.Close() }
 
-// Definition gives the statements that create the table and make its months visible.
-func (t *Trino) Definition() []string {
+// Script gives the table's definition for people to run.
+func (t *Trino) Script() string {
+	precision := "SET SESSION " + identifier(t.catalog) + ".timestamp_precision = 'MICROSECONDS'"
+	return precision + ";\n" + strings.Join(t.definition(), ";\n") + ";\n"
+}
+
+// definition gives the statements that create the table and make its months visible.
+func (t *Trino) definition() []string {
 	var columns []string
 	for _, column := range store.AttemptColumns() {
 		columns = append(columns, identifier(column.Name)+" "+column.Type)
@@ -171,7 +177,7 @@ func (t *Trino) reveal(ctx context.Context, files []store.File) error {
 	if !slices.ContainsFunc(files, unseen) {
 		return nil
 	}
-	statements := t.Definition()
+	statements := t.definition()
 	if err := t.findPaths(ctx, files); err == nil {
 		statements = statements[len(statements)-1:]
 	} else if failure, ok := errors.AsType[*trino.ErrTrino](err); !ok || !strings.HasSuffix(failure.ErrorName, "_NOT_FOUND") {

@@ -54,20 +54,20 @@ func (h *historyFlags) open(cmd *cobra.Command, paths []string) (*analytics.Data
 		return h.openHistory(cmd)
 	case h.location != os.Getenv("REPMERGE_HISTORY") && h.location != "":
 		return nil, errors.New("give either --history or paths; 'repmerge history add' puts results into a history")
-	case h.onTrino() && h.engine != os.Getenv("REPMERGE_ENGINE"):
+	case onTrino(h.engine) && h.engine != os.Getenv("REPMERGE_ENGINE"):
 		return nil, errors.New("--engine needs a --history, since the cluster cannot read this machine's files")
 	}
 	return h.openPaths(cmd, paths)
 }
 
-func (h *historyFlags) onTrino() bool { return !strings.EqualFold(h.engine, "duckdb") }
+func onTrino(engine string) bool { return !strings.EqualFold(engine, "duckdb") }
 
 func (h *historyFlags) openHistory(cmd *cobra.Command) (data *analytics.Data, err error) {
 	var engine interface {
 		io.Closer
 		Data(*store.Selection) *analytics.Data
 	}
-	if !h.onTrino() {
+	if !onTrino(h.engine) {
 		engine = analytics.Open()
 	}
 	history, pipelines, err := h.existing(cmd.Context())
@@ -84,7 +84,7 @@ func (h *historyFlags) openHistory(cmd *cobra.Command) (data *analytics.Data, er
 	if err == nil {
 		selection, err = history.Select(cmd.Context(), store.Window{Pipelines: pipelines, Runs: int(min(h.window, 1<<30))})
 	}
-	if err == nil && h.onTrino() {
+	if err == nil && onTrino(h.engine) {
 		engine, err = openTrino(h.engine, history)
 	}
 	if err != nil {
