@@ -37,10 +37,10 @@ func attemptsView(files []store.File, scan func([]store.File) string) string {
 func rowFilter(file store.File) string {
 	var conditions []string
 	if file.Recordings != nil {
-		conditions = append(conditions, "recording IN ("+numberList(file.Recordings)+")")
+		conditions = append(conditions, "recording IN ("+hashes(file.Recordings)+")")
 	}
 	for _, recording := range slices.Sorted(maps.Keys(file.Copies)) {
-		conditions = append(conditions, fmt.Sprintf("NOT (recording = %d AND source IN (%s))", int64(recording), numberList(file.Copies[recording])))
+		conditions = append(conditions, fmt.Sprintf("NOT (recording = %d AND source IN (%s))", int64(recording), hashes(file.Copies[recording])))
 	}
 	return strings.Join(conditions, " AND ")
 }
@@ -114,8 +114,8 @@ func quoted(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
 }
 
-// numberList lists ids for IN.
-func numberList[T ~int32 | ~int64](ids []T) string {
+// hashes lists ids, or indexes, for IN.
+func hashes[T ~int32 | ~int64](ids []T) string {
 	numbers := make([]string, len(ids))
 	for i, id := range ids {
 		numbers[i] = strconv.FormatInt(int64(id), 10)

@@ -96,7 +96,7 @@ func reruns(part *record, parts []*record) (cleared map[result.Hash]bool, redone
 
 // supplied reports whether a problem is only that of shards which other recordings brought.
 func supplied(problem result.Problem, arrived map[string]bool) bool {
-	return problem.Kind == result.MissingShard && allIn(problem.Shards, arrived)
+	return problem.Kind == result.MissingShard && allIn(nil, arrived)
 }
 
 func allIn(names []string, set map[string]bool) bool {
