@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -18,98 +20,118 @@ import (
 var (
 	integer   = arrow.PrimitiveTypes.Int32
 	bigint    = arrow.PrimitiveTypes.Int64
+	varchar   = arrow.BinaryTypes.String
 	timestamp = &arrow.TimestampType{Unit: arrow.Microsecond} // UTC, but zoneless so that no engine shifts it
-	labels    = &arrow.DictionaryType{IndexType: integer, ValueType: arrow.BinaryTypes.String}
-
-	sqlTypes = map[arrow.Type]string{
-		arrow.INT32: "INTEGER", arrow.INT64: "BIGINT", arrow.TIMESTAMP: "TIMESTAMP(6)",
-		arrow.BOOL: "BOOLEAN", arrow.STRING: "VARCHAR", arrow.DICTIONARY: "VARCHAR",
-	}
 )
+
+func sqlType(kind arrow.DataType) string {
+	if dictionary, ok := kind.(*arrow.DictionaryType); ok {
+		kind = dictionary.ValueType
+	}
+	return map[arrow.Type]string{
+		arrow.INT32: "INTEGER", arrow.INT64: "BIGINT", arrow.TIMESTAMP: "TIMESTAMP(6)", arrow.BOOL: "BOOLEAN", arrow.STRING: "VARCHAR",
+	}[kind.ID()]
+}
 
 // column turns one property of a batch of rows into an Arrow array.
 type column[R any] struct {
-	field      arrow.Field
-	build      func(rows []R) arrow.Array
-	statistics bool
+	field arrow.Field
+	build func(rows []R, space *space) arrow.Array
 }
 
-// filtered keeps the column's minimum and maximum, by which readers skip files.
-func (c column[R]) filtered() column[R] {
-	c.statistics = true
-	return c
+// space is memory that each array of a table uses in turn, as each is written before the next is built.
+type space struct {
+	narrow []int32
+	wide   []int64
+	bits   []byte
+	text   []byte
 }
 
-func fixedWidth[T int32 | int64](kind arrow.DataType, values []T, valid []byte, nulls int) arrow.Array {
-	buffers := []*memory.Buffer{nil, memory.NewBufferBytes(arrow.GetBytes(values))}
+func newSpace(rows int) *space {
+	return &space{narrow: make([]int32, rows+1), wide: make([]int64, rows), bits: make([]byte, rows/8+1)}
+}
+
+func (s *space) clearBits() []byte {
+	clear(s.bits)
+	return s.bits
+}
+
+func arrayOf(kind arrow.DataType, length int, valid []byte, nulls int, contents ...[]byte) arrow.Array {
+	buffers := []*memory.Buffer{nil}
 	if nulls > 0 {
 		buffers[0] = memory.NewBufferBytes(valid)
 	}
-	return array.MakeFromData(array.NewData(kind, len(values), buffers, nil, nulls, 0))
+	for _, content := range contents {
+		buffers = append(buffers, memory.NewBufferBytes(content))
+	}
+	return array.MakeFromData(array.NewData(kind, length, buffers, nil, nulls, 0))
 }
 
-func number[R any, T int32 | int64](name string, kind arrow.DataType, get func(*R) T) column[R] {
-	return column[R]{field: arrow.Field{Name: name, Type: kind}, build: func(rows []R) arrow.Array {
-		values := make([]T, len(rows))
+// number is a 64-bit value that differs from row to row.
+func number[R any](name string, kind arrow.DataType, get func(*R) int64) column[R] {
+	return column[R]{arrow.Field{Name: name, Type: kind}, func(rows []R, s *space) arrow.Array {
 		for i := range rows {
-			values[i] = get(&rows[i])
+			s.wide[i] = get(&rows[i])
 		}
-		return fixedWidth(kind, values, nil, 0)
+		return arrayOf(kind, len(rows), nil, 0, arrow.GetBytes(s.wide))
 	}}
 }
 
-func constant(name string, kind arrow.DataType, value int64) column[row] {
-	return number(name, kind, func(*row) int64 { return value })
-}
-
-func optional[R any](name string, kind arrow.DataType, get func(*R) (int64, bool)) column[R] {
-	return column[R]{field: arrow.Field{Name: name, Type: kind, Nullable: true}, build: func(rows []R) arrow.Array {
-		values, valid, nulls := make([]int64, len(rows)), make([]byte, len(rows)/8+1), 0
+// optional is a BIGINT that may be NULL.
+func optional[R any](name string, get func(*R) (int64, bool)) column[R] {
+	return column[R]{arrow.Field{Name: name, Type: bigint, Nullable: true}, func(rows []R, s *space) arrow.Array {
+		valid, nulls := s.clearBits(), len(rows)
 		for i := range rows {
 			if value, ok := get(&rows[i]); ok {
-				values[i] = value
+				s.wide[i], nulls = value, nulls-1
 				bitutil.SetBit(valid, i)
-			} else {
-				nulls++
 			}
 		}
-		return fixedWidth(kind, values, valid, nulls)
+		return arrayOf(bigint, len(rows), valid, nulls, arrow.GetBytes(s.wide))
 	}}
 }
 
 func flag[R any](name string, get func(*R) bool) column[R] {
-	return column[R]{field: arrow.Field{Name: name, Type: arrow.FixedWidthTypes.Boolean}, build: func(rows []R) arrow.Array {
-		bits := make([]byte, len(rows)/8+1)
+	return column[R]{arrow.Field{Name: name, Type: arrow.FixedWidthTypes.Boolean}, func(rows []R, s *space) arrow.Array {
+		bits := s.clearBits()
 		for i := range rows {
 			if get(&rows[i]) {
 				bitutil.SetBit(bits, i)
 			}
 		}
-		return array.NewBoolean(len(rows), memory.NewBufferBytes(bits), nil, 0)
+		return arrayOf(arrow.FixedWidthTypes.Boolean, len(rows), nil, 0, bits)
 	}}
 }
 
-// label is text with few distinct values. Neighbouring rows mostly agree, which spares the hashing.
+// label is text with few distinct values.
 func label[R any](name string, get func(*R) string) column[R] {
-	return column[R]{field: arrow.Field{Name: name, Type: labels}, build: func(rows []R) arrow.Array {
-		words := array.NewStringBuilder(memory.DefaultAllocator)
-		known := map[string]int32{}
-		indices := make([]int32, len(rows))
-		var last string
+	return dictionary(name, varchar, get, func(words []string) arrow.Array {
+		return prose(name, func(word *string) string { return *word }).build(words, newSpace(len(words)))
+	})
+}
+
+// ordinal is a number with few distinct values.
+func ordinal[R any, T int32 | int64](name string, kind arrow.DataType, get func(*R) T) column[R] {
+	return dictionary(name, kind, get, func(values []T) arrow.Array { return arrayOf(kind, len(values), nil, 0, arrow.GetBytes(values)) })
+}
+
+// dictionary encodes a column itself, since neighbouring rows mostly agree and then need no hashing.
+func dictionary[R any, T comparable](name string, kind arrow.DataType, get func(*R) T, pack func([]T) arrow.Array) column[R] {
+	encoded := &arrow.DictionaryType{IndexType: integer, ValueType: kind}
+	return column[R]{arrow.Field{Name: name, Type: encoded}, func(rows []R, s *space) arrow.Array {
+		var values []T
 		var index int32
+		known := map[T]int32{}
 		for i := range rows {
-			if word := get(&rows[i]); i == 0 || word != last {
+			if value := get(&rows[i]); i == 0 || value != values[index] {
 				var found bool
-				if index, found = known[word]; !found {
-					index = int32(len(known))
-					known[word] = index
-					words.Append(word)
+				if index, found = known[value]; !found {
+					index, known[value], values = int32(len(values)), int32(len(values)), append(values, value)
 				}
-				last = word
 			}
-			indices[i] = index
+			s.narrow[i] = index
 		}
-		return array.NewDictionaryArray(labels, fixedWidth(integer, indices, nil, 0), words.NewArray())
+		return array.NewDictionaryArray(encoded, arrayOf(integer, len(rows), nil, 0, arrow.GetBytes(s.narrow)), pack(values))
 	}}
 }
 
@@ -120,21 +142,20 @@ func prose[R any](name string, get func(*R) string) column[R] { return texts(nam
 func note[R any](name string, get func(*R) string) column[R] { return texts(name, true, get) }
 
 func texts[R any](name string, nullable bool, get func(*R) string) column[R] {
-	field := arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: nullable}
-	return column[R]{field: field, build: func(rows []R) arrow.Array {
-		offsets, valid, nulls := make([]int32, len(rows)+1), make([]byte, len(rows)/8+1), 0
-		var content []byte
+	return column[R]{arrow.Field{Name: name, Type: varchar, Nullable: nullable}, func(rows []R, s *space) arrow.Array {
+		valid, nulls := s.clearBits(), len(rows)
+		s.text, s.narrow[0] = s.text[:0], 0
 		for i := range rows {
 			if value := get(&rows[i]); value != "" || !nullable {
-				content = append(content, value...)
+				if !utf8.ValidString(value) { // engines refuse the whole file otherwise
+					value = strings.ToValidUTF8(value, "\uFFFD")
+				}
+				s.text, nulls = append(s.text, value...), nulls-1
 				bitutil.SetBit(valid, i)
-			} else {
-				nulls++
 			}
-			offsets[i+1] = int32(len(content))
+			s.narrow[i+1] = int32(len(s.text))
 		}
-		buffers := []*memory.Buffer{memory.NewBufferBytes(valid), memory.NewBufferBytes(arrow.GetBytes(offsets)), memory.NewBufferBytes(content)}
-		return array.MakeFromData(array.NewData(field.Type, len(rows), buffers, nil, nulls, 0))
+		return arrayOf(varchar, len(rows), valid, nulls, arrow.GetBytes(s.narrow), s.text)
 	}}
 }
 
@@ -144,16 +165,13 @@ const rowGroupSize = 1 << 15
 func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[string]string) error {
 	properties := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false),
-		parquet.WithDictionaryDefault(false), parquet.WithBatchSize(rowGroupSize),
+		parquet.WithDictionaryDefault(false), parquet.WithDataPageSize(64 << 10), parquet.WithBatchSize(4096),
 	}
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {
 		fields[i] = c.field
-		if c.field.Type == labels {
+		if c.field.Type.ID() == arrow.DICTIONARY {
 			properties = append(properties, parquet.WithDictionaryFor(c.field.Name, true))
-		}
-		if c.statistics {
-			properties = append(properties, parquet.WithStatsFor(c.field.Name, true))
 		}
 	}
 	// The writer would close a file that its caller still owns.
@@ -162,12 +180,13 @@ func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[
 	if err != nil {
 		return err
 	}
+	space := newSpace(min(len(rows), rowGroupSize))
 	for group := range slices.Chunk(rows, rowGroupSize) {
 		if err := writer.NewRowGroupChecked(); err != nil {
 			return err
 		}
 		for _, c := range columns {
-			if err := writer.WriteColumnData(c.build(group)); err != nil {
+			if err := writer.WriteColumnData(c.build(group, space)); err != nil {
 				return err
 			}
 		}

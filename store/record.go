@@ -102,7 +102,7 @@ func writeRecords(w io.Writer, records []*record) error {
 		number("run_key", bigint, func(r *record) int64 { return int64(r.Key) }),
 		number("recording", bigint, func(r *record) int64 { return int64(r.ID) }),
 		prose("run_id", func(r *record) string { return r.Info.ID }),
-		number("run_attempt", integer, func(r *record) int32 { return int32(r.Info.Attempt) }),
+		ordinal("run_attempt", integer, func(r *record) int32 { return int32(r.Info.Attempt) }),
 		number("run_time", timestamp, func(r *record) int64 { return r.Info.Time.UnixMicro() }),
 		prose("commit_sha", func(r *record) string { return r.Info.Commit }),
 		prose("branch", func(r *record) string { return r.Info.Branch }),

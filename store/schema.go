@@ -30,10 +30,10 @@ type row struct {
 // attemptColumns is the one schema of run.parquet and of a history's attempts.
 func attemptColumns(run *record) []column[row] {
 	return []column[row]{
-		constant("run_key", bigint, int64(run.Key)).filtered(),
+		ordinal("run_key", bigint, func(*row) int64 { return int64(run.Key) }),
 		label("run_id", func(*row) string { return run.Info.ID }),
-		number("run_attempt", integer, func(r *row) int32 { return r.rerun }),
-		constant("run_time", timestamp, run.Info.Time.UnixMicro()),
+		ordinal("run_attempt", integer, func(r *row) int32 { return r.rerun }),
+		ordinal("run_time", timestamp, func(*row) int64 { return run.Info.Time.UnixMicro() }),
 		label("commit_sha", func(*row) string { return run.Info.Commit }),
 		label("branch", func(*row) string { return run.Info.Branch }),
 
@@ -45,33 +45,33 @@ func attemptColumns(run *record) []column[row] {
 		prose("name", func(r *row) string { return r.test.Name }),
 		label("test_group", func(r *row) string { return r.test.Group() }),
 		label("runner", func(r *row) string { return string(r.test.Runner) }),
-		number("line", integer, func(r *row) int32 { return r.test.Line }),
-		number("occurrence", integer, func(r *row) int32 { return r.test.Occurrence }),
-		number("repetition", integer, func(r *row) int32 { return r.test.Repetition }),
+		ordinal("line", integer, func(r *row) int32 { return r.test.Line }),
+		ordinal("occurrence", integer, func(r *row) int32 { return r.test.Occurrence }),
+		ordinal("repetition", integer, func(r *row) int32 { return r.test.Repetition }),
 		flag("shared", func(r *row) bool { return r.test.Shared }),
 		flag("suite_error", func(r *row) bool { return r.test.SuiteError }),
 
-		number("attempt", integer, func(r *row) int32 { return r.number }),
+		ordinal("attempt", integer, func(r *row) int32 { return r.number }),
 		label("status", func(r *row) string { return r.attempt.Status.String() }),
 		label("outcome", func(r *row) string { return r.outcome.String() }),
-		constant("recording", bigint, int64(run.ID)),
-		number("source", integer, func(r *row) int32 { return r.source }),
+		ordinal("recording", bigint, func(*row) int64 { return int64(run.ID) }),
+		ordinal("source", integer, func(r *row) int32 { return r.source }),
 		label("shard", func(r *row) string { return r.attempt.Source.Shard }),
 		label("machine", func(r *row) string { return r.attempt.Machine() }),
 		label("worker", func(r *row) string { return r.attempt.Worker }),
-		optional("previous_test", bigint, func(r *row) (int64, bool) { return int64(r.previous), r.previous != 0 }),
+		optional("previous_test", func(r *row) (int64, bool) { return int64(r.previous), r.previous != 0 }),
 		number("started_at", timestamp, func(r *row) int64 { return int64(r.attempt.Start) }),
 		flag("estimated", func(r *row) bool { return r.attempt.Estimated }),
 		flag("unanchored", func(r *row) bool { return r.attempt.Unanchored }),
-		optional("duration_us", bigint, func(r *row) (int64, bool) { return r.attempt.Duration.Microseconds(), !r.attempt.Untimed }),
+		optional("duration_us", func(r *row) (int64, bool) { return r.attempt.Duration.Microseconds(), !r.attempt.Untimed }),
 		flag("timed_out", func(r *row) bool { return r.attempt.TimedOut }),
 		flag("nested", func(r *row) bool { return r.attempt.Nested }),
 
-		optional("signature", bigint, func(r *row) (int64, bool) { return int64(r.failure().Signature), r.attempt.Failure != nil }),
+		optional("signature", func(r *row) (int64, bool) { return int64(r.failure().Signature), r.attempt.Failure != nil }),
 		note("failure_type", func(r *row) string { return stored(r.failure().Type) }),
 		note("message", func(r *row) string { return stored(r.failure().Headline()) }),
 		note("step", func(r *row) string { return stored(r.failingStep().Title) }),
-		optional("step_us", bigint, func(r *row) (int64, bool) {
+		optional("step_us", func(r *row) (int64, bool) {
 			step := r.failingStep()
 			return step.Duration.Microseconds(), step.Failed
 		}),
@@ -140,7 +140,7 @@ type Column struct{ Name, Type string }
 func AttemptColumns() []Column {
 	var described []Column
 	for _, c := range attemptColumns(&record{}) {
-		described = append(described, Column{c.field.Name, sqlTypes[c.field.Type.ID()]})
+		described = append(described, Column{c.field.Name, sqlType(c.field.Type)})
 	}
 	return described
 }
