@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	window = 20 // runs that are read
+	// Window is how many runs are read. Older ones would carry no weight.
+	Window = 20
 	// retention is how many whole runs may lack an item before it counts as deleted.
 	retention = 10
 )
@@ -48,7 +49,7 @@ type series struct {
 // Estimate reads the latest runs of data.
 func Estimate(ctx context.Context, data *analytics.Data, options Options) (*Result, error) {
 	runs := data.Runs()
-	runs = runs[max(len(runs)-window, 0):]
+	runs = runs[max(len(runs)-Window, 0):]
 	units, samples, err := query(ctx, data.Only(runs), options.By == schedule.ByTest)
 	if err != nil {
 		return nil, err
@@ -147,7 +148,7 @@ func oldestRetained(runs []store.Run) int {
 // a dip may instead be deleted tests: it is believed if it is small and the run passed, or once it
 // has lasted for three runs.
 func wholeTimes(samples []sample, runs []store.Run) (times []float64) {
-	present := make([]sample, 0, window)
+	present := make([]sample, 0, Window)
 	for i, s := range samples {
 		if s.position = i; s.tests > 0 {
 			present = append(present, s)

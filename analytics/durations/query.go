@@ -41,7 +41,7 @@ const samplesQuery = `, executions AS (
     avg(duration_us) FILTER (WHERE status = 'passed') AS passed,
     avg(duration_us) FILTER (WHERE status = 'failed' AND NOT timed_out) AS failed
   FROM attempts WHERE NOT suite_error
-  GROUP BY test_id, run_key, CASE WHEN every_shard THEN 0 ELSE occurrence END
+  GROUP BY test_id, run_key, CASE WHEN shared OR repetition > 0 THEN occurrence ELSE 0 END
 ), placed AS (
   SELECT test_id, "position", passed, failed FROM executions JOIN runs USING (run_key)
 ), usual AS (

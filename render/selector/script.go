@@ -2,12 +2,39 @@ package selector
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/result"
 )
+
+// Write writes the selection as sh, as the runner's list, or as json.
+func (s *Selection) Write(w io.Writer, format, program string) error {
+	content := s.script(program)
+	switch format {
+	case "json":
+		return text.WriteJSON(w, map[string]any{"tests": identities(s.tests), "missed": identities(s.Missed), "script": content})
+	case "list":
+		lines, err := s.list()
+		if err != nil {
+			return err
+		}
+		content = strings.Join(append(lines, ""), "\n")
+	}
+	_, err := io.WriteString(w, content)
+	return err
+}
+
+func identities(tests []*result.Test) []result.Identity {
+	named := make([]result.Identity, len(tests))
+	for i, test := range tests {
+		named[i] = test.Identity
+	}
+	return named
+}
 
 // step is one start of the runner. Its fields are shell text.
 type step struct {
@@ -21,9 +48,9 @@ func (s step) line(program string) string {
 	return strings.TrimSpace(s.before + program + " " + strings.TrimSpace(s.args))
 }
 
-// Script gives POSIX shell text that starts program as often as it takes, with {n} standing for the
+// script gives POSIX shell text that starts program as often as it takes, with {n} standing for the
 // number of the start. It fails if any start does, or if a test that should run was missed.
-func (s *Selection) Script(program string) string {
+func (s *Selection) script(program string) string {
 	steps, missed := s.steps(), s.mode == Run && len(s.Missed) > 0
 	numbered := func(i int) string { return steps[i].line(strings.ReplaceAll(program, "{n}", strconv.Itoa(i+1))) }
 	if len(steps) == 0 && !missed {
@@ -50,12 +77,12 @@ func (s *Selection) Script(program string) string {
 // NoTest stands in for an empty list of tests to run, which most runners would take to mean all.
 const NoTest = "repmerge-selects-no-test"
 
-// List gives the lines of the runner's own list file.
-func (s *Selection) List() ([]string, error) {
+// list gives the lines of the runner's own list file.
+func (s *Selection) list() ([]string, error) {
 	if s.runner.line == nil || s.mode == Skip && s.runner == &pytest {
 		return nil, fmt.Errorf("%s reads no list that does this exactly; use --format sh", s.runner.Name)
 	}
-	lines := []string{}
+	var lines []string
 	for i, test := range s.tests {
 		line := s.runner.line(test, s.targets[i])
 		if line == "" || !printable(line) {

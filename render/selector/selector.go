@@ -57,9 +57,16 @@ func Named(name string) *Runner {
 	return nil
 }
 
-// For gives the likeliest runner of a test, or nil.
-func For(test *result.Test) *Runner {
-	hint := checkout.RunnerOf(test)
+// For gives the likeliest runner of tests, or nil if they point to none or to several.
+func For(tests ...*result.Test) *Runner {
+	var hint result.Runner
+	for _, test := range tests {
+		if own := checkout.RunnerOf(test); hint == "" {
+			hint = own
+		} else if own != "" && own != hint {
+			return nil
+		}
+	}
 	for _, runner := range runners {
 		if len(runner.reports) > 0 && runner.reports[0] == hint {
 			return runner

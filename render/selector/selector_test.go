@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 		{"xcodebuild", Run, "ShopTests.CartTests", "adds()", `run '-only-testing:ShopTests/CartTests/adds()'`},
 		{"xcodebuild", Skip, "ShopTests.CartTests", "testAdds", `run -skip-testing:ShopTests/CartTests/testAdds`},
 	} {
-		got := Named(c.runner).Select([]*result.Test{named(c.class, c.name)}, checkout.Tree{}, c.mode).Script("run")
+		got := Named(c.runner).Select([]*result.Test{named(c.class, c.name)}, checkout.Tree{}, c.mode).script("run")
 		if got != c.want+"\n" {
 			t.Errorf("%s %s:\ngot  %swant %s", c.runner, c.name, got, c.want)
 		}
@@ -76,7 +76,7 @@ func TestLongSelectionsAreCutIntoCommandsThatStart(t *testing.T) {
 	for i := range 20_000 {
 		tests = append(tests, named("shop.CartTest", fmt.Sprint("adds", i)))
 	}
-	got, err := shell(t, maven.Select(tests, checkout.Tree{}, Run).Script("env echo"))
+	got, err := shell(t, maven.Select(tests, checkout.Tree{}, Run).script("env echo"))
 	if count := strings.Count(got, "#adds"); err != nil || count != len(tests) {
 		t.Fatalf("selected %d: %v", count, err)
 	}
@@ -84,7 +84,7 @@ func TestLongSelectionsAreCutIntoCommandsThatStart(t *testing.T) {
 
 func TestAScriptFailsIfItMissesATest(t *testing.T) {
 	tests := []*result.Test{named("Shop.Cart", "testAdds"), named("NoTarget", "testAdds")}
-	if got, err := shell(t, xcodebuild.Select(tests, checkout.Tree{}, Run).Script("echo")); err == nil || got != "-only-testing:Shop/Cart/testAdds\n" {
+	if got, err := shell(t, xcodebuild.Select(tests, checkout.Tree{}, Run).script("echo")); err == nil || got != "-only-testing:Shop/Cart/testAdds\n" {
 		t.Fatalf("got %q, %v", got, err)
 	}
 }

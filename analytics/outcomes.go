@@ -1,0 +1,30 @@
+package analytics
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/repmerge/repmerge/result"
+)
+
+// TestsWhere gives the tests of a run that have one of the outcomes or one of the keys, without
+// their attempts.
+func TestsWhere(ctx context.Context, d *Data, outcomes []result.Status, keys []result.Hash) ([]*result.Test, error) {
+	condition := "false"
+	for _, outcome := range outcomes {
+		condition += " OR outcome = " + quoted(outcome.String())
+	}
+	if len(keys) > 0 {
+		condition += " OR test_id IN (" + hashes(keys) + ")"
+	}
+	rows, err := Select(ctx, d, fmt.Sprintf(`
+SELECT DISTINCT test_id, variant, suite, file, classname, name, runner, suite_error
+FROM attempts WHERE %s ORDER BY variant, file, suite, classname, name`, condition), func(t *result.Test) []any {
+		return []any{(*int64)(&t.Key), &t.Variant, &t.Suite, &t.File, &t.Class, &t.Name, (*string)(&t.Runner), &t.SuiteError}
+	})
+	tests := make([]*result.Test, len(rows))
+	for i := range rows {
+		tests[i] = &rows[i]
+	}
+	return tests, err
+}
