@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -41,23 +42,24 @@ type finder struct {
 	folders    []string
 	written    map[string]bool // repmerge's own output
 	probed     map[string]bool // folders already checked for an exit-code file
-	workingDir string
 	problems   []result.Problem
 }
 
 func newFinder(output string) *finder {
 	f := &finder{candidates: map[string]*candidate{}, written: map[string]bool{}, probed: map[string]bool{}}
-	f.workingDir, _ = os.Getwd() // without it, absolute paths just stay absolute
 	if output != "" {
-		f.ignoreOutput(f.display(output))
+		f.ignoreOutput(Spell(output))
 	}
 	return f
 }
 
-// display spells a path in one way, and drops the working folder, whose name says nothing of shards.
-func (f *finder) display(name string) string {
-	if filepath.IsAbs(name) {
-		if relative, err := filepath.Rel(f.workingDir, name); err == nil && filepath.IsLocal(relative) {
+var workingDir = sync.OnceValues(os.Getwd)
+
+// Spell writes a path as reports' paths are written: with forward slashes, and without the working
+// folder, whose name says nothing of shards.
+func Spell(name string) string {
+	if dir, err := workingDir(); err == nil && filepath.IsAbs(name) {
+		if relative, err := filepath.Rel(dir, name); err == nil && filepath.IsLocal(relative) {
 			name = relative
 		}
 	}
@@ -75,7 +77,7 @@ func (f *finder) ignoreOutput(folder string) {
 func (f *finder) expand(arg *argument) {
 	info, err := os.Stat(arg.text)
 	if err == nil {
-		f.add(arg, f.display(arg.text), info, true)
+		f.add(arg, Spell(arg.text), info, true)
 		return
 	}
 	if !strings.ContainsAny(arg.text, "*?[{") {
@@ -89,7 +91,7 @@ func (f *finder) expand(arg *argument) {
 		arg.problem = missing(arg.text, "matches nothing")
 	}
 	for _, match := range matches {
-		name := f.display(match)
+		name := Spell(match)
 		if slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return isForeign(part) && !strings.Contains(arg.text, part) }) {
 			continue
 		}

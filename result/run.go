@@ -1,6 +1,9 @@
 package result
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Run is the merged result of every shard.
 type Run struct {
@@ -50,4 +53,23 @@ type Shard struct {
 	Files    int    `json:"files"`
 	Attempts int    `json:"attempts"`         // how many times CI ran it
 	Status   string `json:"status,omitempty"` // its exit-code file
+}
+
+// CompareNames orders shards and machines as people count, with shard-2 before shard-10.
+func CompareNames(a, b string) int {
+	const digits = "0123456789"
+	for x, y := a, b; x != "" && y != ""; {
+		xDigits, yDigits := len(x)-len(strings.TrimLeft(x, digits)), len(y)-len(strings.TrimLeft(y, digits))
+		size := 1
+		if xDigits > 0 && yDigits > 0 {
+			if size = xDigits; xDigits != yDigits {
+				return xDigits - yDigits
+			}
+		}
+		if order := strings.Compare(x[:size], y[:size]); order != 0 {
+			return order
+		}
+		x, y = x[size:], y[size:]
+	}
+	return len(a) - len(b)
 }

@@ -134,3 +134,15 @@ type Property struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 }
+
+// SuiteErrorName names a failure outside any test that its producer gave no name.
+const SuiteErrorName = "(error outside tests)"
+
+// CleanPath spells a source file's path as Identity.File wants it.
+func CleanPath(name string) string {
+	name = strings.ReplaceAll(strings.TrimPrefix(name, "file://"), `\`, "/")
+	for strings.HasPrefix(name, "./") {
+		name = name[2:]
+	}
+	return name
+}

@@ -1,0 +1,130 @@
+package merge
+
+import (
+	"path"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/repmerge/repmerge/result"
+)
+
+// keyVersion seeds the hash. Histories and quarantine files store keys, so any change to what goes
+// into them needs a new version and a migration.
+const keyVersion = 1
+
+// keyMaker hashes identities. Neighbouring tests share all but their name, so it keeps that part.
+type keyMaker struct {
+	last   *result.Test
+	buffer []byte
+	prefix int
+}
+
+func (k *keyMaker) key(test *result.Test) result.Hash {
+	if last := k.last; last == nil || last.Class != test.Class || last.Suite != test.Suite || last.File != test.File ||
+		last.Variant != test.Variant || last.Runner != test.Runner {
+		suite, file, class := portable(withoutShard(test.Suite)), portable(test.File), portable(test.Class)
+		if test.Runner == result.Pytest && class != "" { // only some of its formats give these, and the class implies them
+			suite, file = "", ""
+		}
+		if suite == class || suite == file {
+			suite = ""
+		}
+		if file == class {
+			file = ""
+		}
+		k.buffer = k.buffer[:0]
+		for _, field := range [...]string{test.Variant, suite, file, class} {
+			k.buffer = append(append(k.buffer, field...), 0)
+		}
+		k.last, k.prefix = test, len(k.buffer)
+	}
+	name := test.Name
+	if test.Class == "" { // Bazel names a sharded target after its shard
+		name, _, _ = strings.Cut(name, "_shard_")
+	}
+	k.buffer = append(k.buffer[:k.prefix], portable(name)...)
+	return result.Hash(xxh3.HashSeed(k.buffer, keyVersion))
+}
+
+// portable drops what a machine adds to a source file's path. Nothing says where an absolute path's
+// checkout begins, so only its last element is sure to stay the same.
+func portable(text string) string {
+	absolute := strings.HasPrefix(text, "/") || len(text) > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/')
+	if !absolute && strings.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	file, rest, _ := strings.Cut(text, result.Separator)
+	if !isSourceFile(file) {
+		return text
+	}
+	if file = result.CleanPath(file); absolute {
+		file = path.Base(file)
+	}
+	return file + rest
+}
+
+func isSourceFile(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".py", ".rb", ".php", ".phpt", ".go", ".rs",
+		".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".m", ".mm", ".swift", ".java", ".kt", ".scala", ".groovy", ".cs", ".fs",
+		".dll", ".exs", ".erl", ".dart", ".lua", ".pl", ".t", ".r", ".sh", ".bats", ".feature", ".robot", ".xml", ".dist":
+		return true
+	}
+	return false
+}
+
+// withoutShard drops a shard's number from a suite's name, where teams put it to tell jobs apart.
+func withoutShard(suite string) string {
+	if found := findShard(suite); found.ok && found.separated {
+		return suite[:found.from] + suite[found.end:]
+	}
+	return suite
+}
+
+// assignKeys also completes each attempt, and finds the keys that repeat.
+func (m *merger) assignKeys() {
+	total := 0
+	for _, p := range m.parts {
+		total += len(p.Tests)
+	}
+	type position struct{ part, test int32 } // without pointers, the collector need not scan the map
+	const grouped = -1
+	first := make(map[result.Hash]position, total)
+	var keys keyMaker
+	for n, p := range m.parts {
+		for i := range p.Tests {
+			test := &p.Tests[i]
+			test.Key = keys.key(test)
+			completeAttempts(test, &p.source)
+			switch seen, repeated := first[test.Key]; {
+			case !repeated:
+				first[test.Key] = position{int32(n), int32(i)}
+			case seen.part == grouped:
+				m.repeats[seen.test] = append(m.repeats[seen.test], entry{test, p})
+			default:
+				other := m.parts[seen.part]
+				first[test.Key] = position{grouped, int32(len(m.repeats))}
+				m.repeats = append(m.repeats, []entry{{&other.Tests[seen.test], other}, {test, p}})
+			}
+		}
+	}
+}
+
+func completeAttempts(test *result.Test, source *result.Source) {
+	if len(test.Attempts) == 0 {
+		test.Attempts = []result.Attempt{{Untimed: true}}
+		if test.Outcome == result.Skipped || test.Outcome == result.Failed {
+			test.Attempts[0].Status = test.Outcome
+		}
+	}
+	for i := range test.Attempts {
+		attempt := &test.Attempts[i]
+		if attempt.Source = source; attempt.Status == result.Failed && attempt.Failure == nil {
+			attempt.Failure = &result.Failure{}
+		}
+		if attempt.Failure != nil {
+			attempt.Failure.Signature = signature(attempt.Failure)
+		}
+	}
+}
