@@ -159,6 +159,7 @@ func (c *collector) finish(arguments []*argument) *result.Inputs {
 	slices.SortFunc(inputs.Statuses, func(a, b result.ExitFile) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(inputs.Problems, func(a, b result.Problem) int { return strings.Compare(a.Message, b.Message) })
 	slices.Sort(inputs.Folders)
-	inputs.Problems, inputs.Folders = slices.Compact(inputs.Problems), slices.Compact(inputs.Folders)
+	inputs.Problems = slices.CompactFunc(inputs.Problems, func(a, b result.Problem) bool { return a.Message == b.Message })
+	inputs.Folders = slices.Compact(inputs.Folders)
 	return inputs
 }

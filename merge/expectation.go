@@ -33,7 +33,7 @@ func (e *Expectation) Add(text string) error {
 	split := strings.LastIndexByte(text, '=')
 	count, err := strconv.Atoi(strings.TrimSpace(text[split+1:]))
 	switch {
-	case err != nil || count < 1 || split == 0:
+	case err != nil || count < 1 || count > mostShards || split == 0:
 		return fmt.Errorf("--shards %q: write a number from 1, a set such as 'jest-*=4', or any", text)
 	case split > 0:
 		glob := strings.TrimSuffix(result.CleanPath(text[:split]), "/")
@@ -121,21 +121,23 @@ func (m *merger) checkSet(set *shardSet, total, highestFolder int, named bool) {
 	numbers := slices.Sorted(maps.Keys(set.numbers))
 	first := min(numbers[0], 1)
 	last := max(numbers[len(numbers)-1], first+total-1, highestFolder)
-	var gaps []string
-	missing := 0
+	var gaps, missing []string
 	for _, number := range append(numbers, last+1) {
 		if size := number - first; size == 1 {
 			gaps = append(gaps, strconv.Itoa(first))
 		} else if size > 1 {
 			gaps = append(gaps, fmt.Sprintf("%d to %d", first, number-1))
 		}
-		missing, first = missing+number-first, number+1
+		for ; first < number; first++ {
+			missing = append(missing, set.shardName(first))
+		}
+		first = number + 1
 	}
-	if missing == 0 {
+	if len(missing) == 0 {
 		return
 	}
 	message, verb := "shard ", " is missing"
-	if missing > 1 {
+	if len(missing) > 1 {
 		message, verb = "shards ", " are missing"
 	}
 	if message += strings.Join(gaps, ", "); total > 0 {
@@ -144,5 +146,5 @@ func (m *merger) checkSet(set *shardSet, total, highestFolder int, named bool) {
 	if message += verb; named {
 		message += " from " + strings.Replace(set.name, numberMark, "N", 1)
 	}
-	m.problem(result.MissingShard, "", message, missingShardRemedy)
+	m.run.Problems = append(m.run.Problems, result.Problem{Kind: result.MissingShard, Message: message, Remedy: missingShardRemedy, Shards: missing})
 }

@@ -74,9 +74,11 @@ func readNumber(name string, from int) (number, end int) {
 	return number, end
 }
 
+// mostShards bounds numbers and totals. A larger one is an id or a date.
+const mostShards = 100_000
+
 func findShard(name string) label {
-	const mostShards = 100_000 // a larger number is an id or a date
-	if found := findLabel(name, "shard"); found.number <= mostShards {
+	if found := findLabel(name, "shard"); max(found.number, found.total) <= mostShards {
 		return found
 	}
 	return label{}
@@ -136,7 +138,7 @@ func (c elementCache) place(report *result.Report) place {
 		if !p.numbered || p.number != report.Shard {
 			p.set = markNumber(p.stripped, report.Shard)
 		}
-		p.numbered, p.number, p.total = true, report.Shard, report.Shards
+		p.numbered, p.number, p.total = true, min(max(report.Shard, 0), mostShards), min(report.Shards, mostShards)
 	}
 	return p
 }

@@ -15,8 +15,8 @@ import (
 type shardSet struct {
 	setKey
 	pathName string // the name before it was shortened for display
-	numbers map[int]bool
-	parts   []*part
+	numbers  map[int]bool
+	parts    []*part
 }
 
 type setKey struct {

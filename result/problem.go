@@ -26,4 +26,6 @@ type Problem struct {
 	Remedy  string `json:"remedy,omitempty"`
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
+	// Shards names the missing shards as Shard.Name would, where they have numbers.
+	Shards []string `json:"shards,omitempty"`
 }

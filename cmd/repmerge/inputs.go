@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/repmerge/repmerge/ingest"
+	"github.com/repmerge/repmerge/ingest/source"
+	"github.com/repmerge/repmerge/merge"
+	"github.com/repmerge/repmerge/render/terminal"
+	"github.com/repmerge/repmerge/result"
+)
+
+// inputFlags say how to read and merge results, for every command that takes their paths.
+type inputFlags struct {
+	shards, variants, retries []string
+	repeats                   string
+
+	output string // the report's folder, whose own files are no input
+	quiet  bool   // no progress bar
+}
+
+func (in *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&in.shards, "shards", nil, "the shards that must arrive: `N`, PATTERN=N for one set (repeatable), or any")
+	flags.StringArrayVar(&in.variants, "variant", nil, "keep equal names apart: `NAME=PATH`, or a pattern such as 'results/{variant}/**' (repeatable)")
+	flags.StringArrayVar(&in.retries, "retry", nil, "a `path` whose results are a later attempt (repeatable, in order)")
+	in.repeats = "tests"
+	choiceFlag(cmd, &in.repeats, "repeats", "what repeated names in one suite are", "tests", "retries")
+}
+
+func (in *inputFlags) mergeOptions() (merge.Options, error) {
+	options := merge.Options{RepeatsAreRetries: in.repeats == "retries"}
+	for _, text := range in.shards {
+		if err := options.Shards.Add(text); err != nil {
+			return options, err
+		}
+	}
+	for _, text := range in.variants {
+		variant, err := merge.ParseVariant(text)
+		if err != nil {
+			return options, err
+		}
+		variant.Pattern = ingest.Spell(variant.Pattern)
+		options.Variants = append(options.Variants, variant)
+	}
+	return options, nil
+}
+
+// load reads and merges the paths, and judges the run by the default policy. Its logs and
+// attachments can be read until release is called. It is safe for concurrent use.
+func (in *inputFlags) load(cmd *cobra.Command, paths []string) (run *result.Run, release func(), err error) {
+	options, err := in.mergeOptions()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(paths) == 0 {
+		for _, variant := range options.Variants {
+			paths = append(paths, variant.Glob())
+		}
+	}
+	if len(paths) == 0 {
+		return nil, nil, fmt.Errorf("name the results to read, as in: %s results/", cmd.CommandPath())
+	}
+	reading := ingest.Options{Paths: paths, Retries: in.retries, Output: in.output}
+	if !in.quiet && isTerminal(cmd.ErrOrStderr()) {
+		progress := terminal.NewProgress(cmd.ErrOrStderr())
+		defer progress.Clear()
+		reading.Progress = progress.Update
+	}
+	spool := &source.Spool{}
+	inputs, err := ingest.Read(cmd.Context(), reading, spool)
+	if err != nil {
+		spool.Close()
+		return nil, nil, err
+	}
+	run = merge.Merge(inputs, options)
+	merge.Judge(run, merge.Policy{})
+	return run, spool.Close, nil
+}
+
+// place tells a run where it belongs. Its time defaults to the results' start, else to now.
+func place(run *result.Run, info result.RunInfo) {
+	if info.URL == "" {
+		info.URL = run.Info.URL
+	}
+	if info.Time.IsZero() && run.Start != 0 {
+		info.Time = run.Start.Time()
+	} else if info.Time.IsZero() {
+		info.Time = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	run.Info = info
+}
+
+// verdictFlags say how strictly to judge a run.
+type verdictFlags struct {
+	statuses                []string
+	failOnFlaky, allowEmpty bool
+}
+
+func (v *verdictFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&v.statuses, "runner-status", nil, "how the test jobs ended: an exit `code`, or success, failure, cancelled or skipped (repeatable)")
+	flags.BoolVar(&v.failOnFlaky, "fail-on-flaky", false, "fail if a test passed only on a retry")
+	flags.BoolVar(&v.allowEmpty, "allow-empty", false, "let a run with no tests pass")
+}
+
+func (v *verdictFlags) policy() (merge.Policy, error) {
+	policy := merge.Policy{FailOnFlaky: v.failOnFlaky, AllowEmpty: v.allowEmpty}
+	if v.statuses != nil && len(v.statuses) == 0 { // an unset variable must not turn the check off
+		return policy, errors.New("--runner-status is empty: pass an exit code, or success, failure, cancelled or skipped")
+	}
+	for _, text := range v.statuses {
+		status, err := merge.ParseRunnerStatus(text)
+		if err != nil {
+			return policy, fmt.Errorf("--runner-status: %w", err)
+		}
+		policy.Statuses = append(policy.Statuses, status)
+	}
+	return policy, nil
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/merge"
+	"github.com/repmerge/repmerge/render/junitxml"
+	"github.com/repmerge/repmerge/render/page"
+	"github.com/repmerge/repmerge/render/reportdir"
+	"github.com/repmerge/repmerge/render/summary"
+	"github.com/repmerge/repmerge/render/terminal"
+	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/result"
+	"github.com/repmerge/repmerge/store"
+)
+
+func init() { commands = append(commands, newMergeCommand) }
+
+type mergeOptions struct {
+	inputs   inputFlags
+	verdict  verdictFlags
+	run      runFlags
+	past     pastFlags
+	page     pageFlags
+	exitZero bool
+}
+
+func newMergeCommand() *cobra.Command {
+	var o mergeOptions
+	cmd := &cobra.Command{
+		Use:   "merge PATH...",
+		Short: "Merge test results into one verdict and one report",
+		Long: `Merge the results of a sharded test run into one verdict and one report.
+
+A PATH is a file, a folder, a zip or tar.gz, or a glob with **. JUnit, Playwright, Allure,
+go test -json and CTRF results are recognised by their content.
+
+Exit codes: 0 pass, 1 fail, 3 incomplete (something is missing or damaged), 2 wrong usage or
+repmerge could not do its job. The report is written for all three verdicts.`,
+		Example: `  repmerge merge shards/*.xml -o report/
+  repmerge merge artifacts/ --shards 8 --history history/
+  repmerge merge results/ --variant 'results/{variant}/**'
+  repmerge merge first/ --retry second/`,
+		RunE: o.execute,
+	}
+	cmd.Flags().StringVarP(&o.inputs.output, "output", "o", "report", "the report's `folder`")
+	cmd.Flags().BoolVar(&o.exitZero, "exit-zero", false, "exit 0 whatever the verdict")
+	o.inputs.register(cmd)
+	o.verdict.register(cmd)
+	o.run.register(cmd)
+	o.past.register(cmd)
+	o.page.register(cmd)
+	return cmd
+}
+
+func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
+	ctx := cmd.Context()
+	engine := analytics.Open() // it starts while the files are read, and ends with the process
+	out, err := reportdir.Open(o.inputs.output)
+	if err != nil {
+		return err
+	}
+	defer out.Discard()
+	policy, err := o.verdict.policy()
+	if err != nil {
+		return err
+	}
+	resolve := inBackground(func() (result.RunInfo, error) { return o.run.resolve(ctx) })
+	run, release, err := o.inputs.load(cmd, paths)
+	if err != nil {
+		return err
+	}
+	defer release()
+	info, err := resolve()
+	if err != nil {
+		return err
+	}
+	place(run, info)
+
+	excused, err := o.past.apply(ctx, run, nil, info.Time)
+	if err != nil {
+		return err
+	}
+	policy.Excused = func(test *result.Test) bool { return excused[test] }
+	merge.Judge(run, policy)
+
+	account, err := writeReport(ctx, out, engine, run, o.page.options)
+	if err != nil {
+		return err
+	}
+	index := filepath.Join(o.inputs.output, reportdir.Page)
+	colour := isTerminal(cmd.ErrOrStderr()) && os.Getenv("NO_COLOR") == ""
+	_ = terminal.Write(cmd.ErrOrStderr(), account, index, colour) // a closed pipe must not change the verdict
+	o.page.show(cmd, index)
+	return o.exit(run.Verdict)
+}
+
+func (o *mergeOptions) exit(verdict result.Verdict) error {
+	switch {
+	case o.exitZero || verdict == result.VerdictPass:
+		return nil
+	case verdict == result.VerdictFail:
+		return exitFail
+	}
+	return exitIncomplete
+}
+
+// writeReport writes the report's files side by side, and publishes them together.
+func writeReport(ctx context.Context, out *reportdir.Dir, engine *analytics.Engine, run *result.Run, options page.Options) (*summary.Summary, error) {
+	timing := inBackground(func() (*result.Timing, error) {
+		if err := out.Write(reportdir.Parquet, func(w io.Writer) error { return store.WriteRun(w, run) }); err != nil {
+			return nil, err
+		}
+		return engine.Timing(ctx, out.Staged(reportdir.Parquet), run)
+	})
+	var account *summary.Summary
+	var writers errgroup.Group
+	writers.Go(func() error { return page.Write(out, run, timing, options) })
+	writers.Go(func() error {
+		return out.Write(reportdir.JUnit, func(w io.Writer) error { return junitxml.Write(w, run) })
+	})
+	writers.Go(func() (err error) {
+		account = summary.Of(run, nil)
+		if account.Timing, err = timing(); err != nil {
+			return err
+		}
+		if err := out.Write(reportdir.Summary, func(w io.Writer) error { return text.WriteJSON(w, account) }); err != nil {
+			return err
+		}
+		return out.Write(reportdir.Markdown, func(w io.Writer) error {
+			_, err := io.WriteString(w, summary.Markdown(account, summary.Options{Title: options.Title}))
+			return err
+		})
+	})
+	if err := writers.Wait(); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return account, out.Publish()
+}
+
+// inBackground starts a job and returns the function that waits for its result.
+func inBackground[T any](job func() (T, error)) func() (T, error) {
+	wait := sync.OnceValues(job)
+	go func() { _, _ = wait() }()
+	return wait
+}
