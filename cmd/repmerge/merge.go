@@ -4,8 +4,10 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -63,7 +65,8 @@ repmerge could not do its job. The report is written for all three verdicts.`,
 
 func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	ctx := cmd.Context()
-	engine := analytics.Open() // it starts while the files are read, and ends with the process
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not change the verdict
+	engine := analytics.Open()     // it starts while the files are read, and ends with the process
 	out, err := reportdir.Open(o.inputs.output)
 	if err != nil {
 		return err
@@ -97,8 +100,8 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	index := filepath.Join(o.inputs.output, reportdir.Page)
-	colour := isTerminal(cmd.ErrOrStderr()) && os.Getenv("NO_COLOR") == ""
-	_ = terminal.Write(cmd.ErrOrStderr(), account, index, colour) // a closed pipe must not change the verdict
+	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
+	_ = terminal.Write(cmd.OutOrStdout(), account, index, colour)
 	o.page.show(cmd, index)
 	return o.exit(run.Verdict)
 }

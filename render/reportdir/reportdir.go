@@ -66,7 +66,9 @@ func Open(folder string) (*Dir, error) {
 	return d, nil
 }
 
-func (d *Dir) failure(err error) error { return fmt.Errorf("cannot write the report to %s: %w", d.path, err) }
+func (d *Dir) failure(err error) error {
+	return fmt.Errorf("cannot write the report to %s: %w", d.path, err)
+}
 
 func (d *Dir) final(name string) string { return filepath.Join(d.path, filepath.FromSlash(name)) }
 
