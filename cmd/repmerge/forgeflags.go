@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/forge"
+	"github.com/repmerge/repmerge/forge/pull"
 )
 
 // forgeFlags name the repository that a command writes to. Tokens come only from the environment.
@@ -26,4 +27,12 @@ func (f *forgeFlags) register(cmd *cobra.Command) {
 
 func (f *forgeFlags) target(ctx context.Context) (forge.Target, error) {
 	return f.choice.Resolve(os.Getenv, forge.Origin(ctx))
+}
+
+func (f *forgeFlags) open(ctx context.Context) (*pull.Repository, error) {
+	target, err := f.target(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return pull.Open(target)
 }

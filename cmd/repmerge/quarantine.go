@@ -18,6 +18,7 @@ type quarantineCommand struct {
 	source flakeSource
 	file   quarantineFileFlag
 	output outputFlags
+	bot    quarantineBot
 	write  bool
 }
 
@@ -29,9 +30,13 @@ func newQuarantineCommand() *cobra.Command {
 		Long: `Compare the quarantine file with the history, and say what to add, keep and release, and why.
 A quarantined test still runs, but "repmerge merge" does not fail because of it. A broken test is
 never proposed. Entries last 90 days, and are renewed near their end while the evidence holds.
-Entries and comments that people wrote stay as they are.`,
+Entries and comments that people wrote stay as they are.
+
+--pr keeps one pull request with the change, on GitHub or GitLab. The token comes from GITHUB_TOKEN,
+GH_TOKEN or GITLAB_TOKEN. New entries get their owners from CODEOWNERS.`,
 		Example: `  repmerge quarantine --history history/
-  repmerge quarantine --history history/ --write`,
+  repmerge quarantine --history history/ --write
+  repmerge quarantine --history history/ --pr --dry-run`,
 		RunE: q.run,
 	}
 	q.source.register(cmd)
@@ -39,6 +44,7 @@ Entries and comments that people wrote stay as they are.`,
 	q.file.register(cmd)
 	q.output.register(cmd, "table", "json", "markdown")
 	cmd.Flags().BoolVar(&q.write, "write", false, "update the quarantine file")
+	q.bot.register(cmd)
 	return cmd
 }
 
@@ -54,6 +60,16 @@ func (q *quarantineCommand) run(cmd *cobra.Command, paths []string) error {
 	options := quarantine.Options{Now: info.Time, Pipeline: info.Suite}
 	if options.Now.IsZero() {
 		options.Now = time.Now()
+	}
+	if options.Owner, err = q.bot.codeOwners(cmd.Context()); err != nil {
+		return err
+	}
+	if q.bot.enabled || q.bot.dryRun {
+		proposal, err := q.bot.propose(cmd, file.Name, info.DefaultBranch, report.Tests, options)
+		if err != nil || proposal == nil {
+			return err
+		}
+		return q.print(cmd, proposal)
 	}
 	proposal, err := quarantine.Propose(file, report.Tests, options)
 	if err != nil {

@@ -50,7 +50,7 @@ func (f Folder) Push(ctx context.Context) (files int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	changed := git.inFolder(pulledIndex, "", "ls-files", "-z", "--others", "--deleted", "--exclude=.*", "--", "*.parquet")
+	changed := git.inFolder(pulledIndex, "", "ls-files", "-z", "--others", "--deleted", "--exclude=.*", "--exclude=/tmp/", "--", "*.parquet")
 	if changed == "" {
 		return 0, git.err
 	}
@@ -85,6 +85,12 @@ func (f Folder) fetch(git *session) string {
 		args = append(args, "--depth=1")
 	}
 	git.run(append(args, "--", f.Remote, "+"+f.Ref+":"+fetchedRef)...)
+	for name := range strings.SplitSeq(git.run("ls-tree", "-r", "-z", "--name-only", "--full-tree", fetchedRef), "\x00") {
+		if name != "" && !strings.HasSuffix(name, ".parquet") { // perhaps a branch of code, named by mistake
+			git.err = fmt.Errorf("%s is not a history, since it holds %s", f.Ref, name)
+			break
+		}
+	}
 	return git.run("rev-parse", fetchedRef)
 }
 

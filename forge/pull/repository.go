@@ -71,6 +71,9 @@ type Repository struct {
 
 // Open prepares a client, and sends nothing yet.
 func Open(target forge.Target) (*Repository, error) {
+	if err := target.RequireToken(); err != nil {
+		return nil, err
+	}
 	newAPI := newGitHub
 	if target.Forge == forge.GitLab {
 		newAPI = newGitLab
