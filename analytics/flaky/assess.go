@@ -51,11 +51,12 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 			trial.settle(breakage)
 		}
 	}
-	if test.Unlistable {
-		for i := range l.trials {
-			l.trials[i].settle(breakage)
+	for i := range test.Failures {
+		if failure := &test.Failures[i]; failure.Ambiguous && failure.kind == unproven {
+			failure.kind = ambiguous
 		}
-	} else if slices.ContainsFunc(l.trials, func(t trial) bool { return t.count(unproven) > 0 }) {
+	}
+	if l.count(unproven) > 0 {
 		l.markProven()
 		streaks := l.streaks()
 		if record.Confidence = l.filter(streaks); !l.corroborated(streaks) {
@@ -79,10 +80,10 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 		if record.Failures > 0 && (record.Proven > 0 || record.Confidence >= leastConfidence) {
 			record.Status = result.ConditionFlaky
 		}
-		obstacle = l.obstacle(&record, tail)
+		obstacle = l.obstacle(test, &record, tail)
 		record.Recommended = record.Status == result.ConditionFlaky && obstacle == ""
 	}
-	record.Why = l.why(&record, test.Unlistable, obstacle)
+	record.Why = l.why(&record, obstacle)
 	return record
 }
 
@@ -145,7 +146,7 @@ func (l *timeline) recent() (outcomes []result.Status) {
 }
 
 // obstacle says why a test that has flaked should not be quarantined, if it should not.
-func (l *timeline) obstacle(record *result.Flakiness, tail []*trial) string {
+func (l *timeline) obstacle(test *Test, record *result.Flakiness, tail []*trial) string {
 	occasions, flakedOn, ranOn := 0, map[string]bool{}, map[string]bool{}
 	onDefault := false
 	var previous *trial
@@ -162,6 +163,8 @@ func (l *timeline) obstacle(record *result.Flakiness, tail []*trial) string {
 		previous = trial
 	}
 	switch {
+	case test.Unlistable:
+		return "Several tests have had this name, so it cannot be quarantined."
 	case slices.ContainsFunc(tail, func(t *trial) bool { return t.count(breakage) > 0 }):
 		return "Its latest failure on the default branch may be real, so it is not proposed for quarantine yet."
 	case len(flakedOn) == 1 && !onDefault && len(ranOn) > 1:

@@ -36,7 +36,7 @@ type Test struct {
 	Key result.Hash
 	result.Identity
 	Runner result.Runner
-	// Unlistable marks a suite error, or a key that different tests share. Neither proves a flake.
+	// Unlistable marks a suite error, or a key that different tests have shared. It is never recommended.
 	Unlistable bool
 	// Ran holds the runs in which the test passed or failed.
 	Ran RunSet
@@ -77,6 +77,8 @@ type Failure struct {
 	Step        string
 	StepSeconds float64
 	Seconds     float64 // of the first attempt
+	// Ambiguous marks a suite error, or a name that several tests had in the run. It proves no flake.
+	Ambiguous bool
 	// Recovered says that a retry passed.
 	Recovered              bool
 	Retries, FailedRetries int
@@ -91,6 +93,7 @@ type kind uint8
 const (
 	unproven kind = iota // not yet judged
 	outage
+	ambiguous
 	proven   // the same commit also passed
 	likely   // a flake explains it better than a fault in the code does
 	breakage // the reverse

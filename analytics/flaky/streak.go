@@ -2,6 +2,7 @@ package flaky
 
 import (
 	"math"
+	"slices"
 
 	"github.com/repmerge/repmerge/result"
 )
@@ -111,13 +112,10 @@ func (l *timeline) weigh(streaks []*streak) {
 // of likely ones. If the test runs on the default branch one must be there, since a test that fails
 // only on other branches is catching their mistakes.
 func (l *timeline) corroborated(streaks []*streak) bool {
-	runsOnDefault := false
-	for i := range l.trials {
-		if l.trials[i].count(proven) > 0 {
-			return true
-		}
-		runsOnDefault = runsOnDefault || l.runs[l.trials[i].run].Default
+	if l.count(proven) > 0 {
+		return true
 	}
+	runsOnDefault := slices.ContainsFunc(l.trials, func(t trial) bool { return l.runs[t.run].Default })
 	count, onDefault := 0, false
 	for _, streak := range streaks {
 		if streak.flakes {

@@ -31,12 +31,19 @@ func (t *trial) count(kinds ...kind) (n int) {
 func (t *trial) flakes() int { return t.count(proven, likely) }
 
 // counted is the number of executions that say something of the flake rate.
-func (t *trial) counted() int { return t.executions - t.count(outage, breakage) }
+func (t *trial) counted() int { return t.executions - t.count(outage, ambiguous, breakage) }
 
 // timeline is one test's trials, oldest first.
 type timeline struct {
 	runs   []Run
 	trials []trial
+}
+
+func (l *timeline) count(kind kind) (n int) {
+	for i := range l.trials {
+		n += l.trials[i].count(kind)
+	}
+	return n
 }
 
 // read fills the timeline with a test's trials, reusing its memory.

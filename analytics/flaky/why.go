@@ -25,7 +25,7 @@ func whyBroken(record *result.Flakiness, standalone bool) string {
 	return why + ", with no pass in between."
 }
 
-func (l *timeline) why(record *result.Flakiness, unlistable bool, obstacle string) string {
+func (l *timeline) why(record *result.Flakiness, obstacle string) string {
 	first := "Failed " + share{record.Failures, record.Runs}.String()
 	if record.Failures > 0 {
 		first += fmt.Sprintf(" (%s, roughly %s to %s)", text.Percent(record.Rate), text.Percent(record.Low), text.Percent(record.High))
@@ -50,7 +50,7 @@ func (l *timeline) why(record *result.Flakiness, unlistable bool, obstacle strin
 		sentences = append(sentences, fmt.Sprintf("It last flaked on %s, and has passed %s since.",
 			record.LastFlake.UTC().Format(time.DateOnly), text.Count(record.CleanRuns, "run")))
 	}
-	if aside := l.setAside(unlistable); aside != "" {
+	if aside := l.setAside(); aside != "" {
 		sentences = append(sentences, "Not counted: "+aside+".")
 	}
 	if obstacle != "" {
@@ -60,19 +60,12 @@ func (l *timeline) why(record *result.Flakiness, unlistable bool, obstacle strin
 }
 
 // setAside lists the failures that are not flakes.
-func (l *timeline) setAside(unlistable bool) string {
-	outages, faults := 0, 0
-	for i := range l.trials {
-		outages, faults = outages+l.trials[i].count(outage), faults+l.trials[i].count(breakage)
-	}
+func (l *timeline) setAside() string {
 	var parts []string
-	if outages > 0 {
-		parts = append(parts, text.Count(outages, "failure")+" during an outage")
-	}
-	if faults > 0 && unlistable {
-		parts = append(parts, text.Count(faults, "failure")+" that cannot be tied to one test")
-	} else if faults > 0 {
-		parts = append(parts, text.Count(faults, "failure")+" that looked real")
+	for k, description := range []string{outage: " during an outage", ambiguous: " that cannot be tied to one test", breakage: " that looked real"} {
+		if failures := l.count(kind(k)); failures > 0 && description != "" {
+			parts = append(parts, text.Count(failures, "failure")+description)
+		}
 	}
 	return strings.Join(parts, " and ")
 }
