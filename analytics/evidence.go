@@ -76,7 +76,7 @@ troubled AS (
   FROM (SELECT * FROM attempts WHERE status IN ('passed', 'failed') %[1]s) a
   JOIN failed f ON a.test_id = f.test_id AND a.run_key = f.run_key)
 SELECT a.test_id, a.run_key, count(*), count(*) FILTER (WHERE bad),
-  count(*) FILTER (WHERE attempt = 1) > count(DISTINCT run_attempt) OR bool_or(shared OR suite_error),
+  count(*) FILTER (WHERE attempt = 1) > count(DISTINCT run_attempt), bool_or(shared OR suite_error),
   min(turn) = min(turn) FILTER (WHERE bad),
   CAST(sum(coalesce(duration_us, 0)) - min_by(coalesce(duration_us, 0), turn) AS BIGINT),
   %[2]s
@@ -93,7 +93,7 @@ type failedExecution struct {
 	flaky.Failure
 	test, run             result.Hash
 	attempts, failures    int
-	failedAtOnce          bool
+	doubled, failedAtOnce bool
 	first, step, retrying int64
 }
 
@@ -111,7 +111,7 @@ func selectFailures(ctx context.Context, d *Data, tests []result.Hash) ([]failed
 		columns[i] = "min_by(" + column + ", turn) FILTER (WHERE bad)"
 	}
 	return Select(ctx, d, fmt.Sprintf(failuresQuery, among(tests), strings.Join(columns, ", ")), func(x *failedExecution) []any {
-		return []any{&x.test, &x.run, &x.attempts, &x.failures, &x.Ambiguous, &x.failedAtOnce, &x.retrying,
+		return []any{&x.test, &x.run, &x.attempts, &x.failures, &x.doubled, &x.Ambiguous, &x.failedAtOnce, &x.retrying,
 			&x.Shard, &x.Machine, &x.Previous, &x.Parallel, &x.Signature, &x.Type, &x.Message, &x.TimedOut, &x.Step, &x.step, &x.first}
 	})
 }
@@ -119,9 +119,10 @@ func selectFailures(ctx context.Context, d *Data, tests []result.Hash) ([]failed
 func (e *evidence) addFailures(executions []failedExecution) {
 	for i := range executions {
 		x, test := &executions[i], e.test(executions[i].test)
-		x.Run, x.Recovered = e.positions[x.run], x.failures < x.attempts && !x.Ambiguous
+		x.Run, x.Recovered = e.positions[x.run], x.failures < x.attempts && !x.doubled
+		x.Ambiguous = x.Ambiguous || x.doubled
 		x.Seconds, x.StepSeconds = inSeconds(x.first), inSeconds(x.step)
-		if x.failedAtOnce && !x.Ambiguous { // else CI ran a test again that had passed
+		if x.failedAtOnce && !x.doubled { // else CI ran a test again that had passed
 			x.Retries, x.FailedRetries, x.RetrySeconds = x.attempts-1, x.failures-1, inSeconds(x.retrying)
 		}
 		test.Failures = append(test.Failures, x.Failure)
@@ -169,7 +170,7 @@ func (e *evidence) addPresence(ctx context.Context, d *Data, rows []presence) er
 			test.Ran = make(flaky.RunSet, len(e.Runs)/flaky.RunsPerWord+1)
 		}
 		test.Ran[row.word], test.Unlistable = row.runs, test.Unlistable || row.unlistable
-		if row.repeated && !row.unlistable {
+		if row.repeated {
 			repeated[row.test] = true
 		}
 	}

@@ -5,10 +5,12 @@
 package quarantine
 
 import (
+	"cmp"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/repmerge/repmerge/merge"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -41,15 +43,16 @@ func (e *Entry) Expired(now time.Time) bool { return !now.Before(e.Expires.Add(d
 
 // describes reports whether nothing that the entry states differs from a test.
 func (e *Entry) describes(key result.Hash, test *result.Identity) bool {
+	if e.ID != 0 {
+		// Reviewers read the names, so they must agree too, less what varies between machines and formats.
+		stated := result.Identity{Variant: cmp.Or(e.Variant, test.Variant), Class: cmp.Or(e.Class, test.Class), Name: cmp.Or(e.Name, test.Name)}
+		actual := result.Identity{Variant: test.Variant, Class: test.Class, Name: test.Name}
+		return e.ID == key && merge.KeyOf(stated) == merge.KeyOf(actual)
+	}
 	agrees := func(stated, actual string) bool { return stated == "" || stated == actual }
-	if !agrees(e.Name, test.Name) || !agrees(e.Class, test.Class) {
-		return false
-	}
-	if e.ID != 0 { // the key covers the suite and the file, in whichever way a format spells them
-		return e.ID == key && agrees(e.Variant, test.Variant)
-	}
 	placed := e.Class != "" || e.File != "" || e.Suite != "" || test.Class == "" && test.File == ""
-	return placed && e.Variant == test.Variant && agrees(e.File, test.File) && agrees(e.Suite, test.Suite)
+	return placed && e.Name == test.Name && e.Variant == test.Variant &&
+		agrees(e.Class, test.Class) && agrees(e.File, test.File) && agrees(e.Suite, test.Suite)
 }
 
 // label names the entry in messages.

@@ -23,18 +23,20 @@ func TestAnEntryExcusesExactlyItsTest(t *testing.T) {
 		3: {File: "a.ts", Class: "Cart", Name: "adds twice"},
 		4: {File: "b.ts", Class: "List", Name: "adds"},
 		5: {File: "c.ts", Class: "List", Name: "adds"},
+		6: {Class: "/ci/7/d.test.js", Name: "adds"},
 	}
 	for fields, want := range map[string]result.Hash{
-		"id: 0000000000000001":                           1,
-		"id: 0000000000000001, name: adds twice":         0,
-		"classname: Cart, name: adds":                    1,
-		"classname: Cart, name: adds, variant: firefox":  2,
-		"classname: Cart, name: adds, variant: chromium": 0,
-		"classname: cart, name: adds":                    0,
-		"classname: Cart, name: 'adds*'":                 0,
-		"name: adds twice":                               0,
-		"classname: List, name: adds":                    0,
-		`file: .\c.ts, name: adds`:                       5,
+		"id: 0000000000000001":                             1,
+		"id: 0000000000000001, name: adds twice":           0,
+		"classname: Cart, name: adds":                      1,
+		"classname: Cart, name: adds, variant: firefox":    2,
+		"classname: Cart, name: adds, variant: chromium":   0,
+		"id: 0000000000000006, classname: /ci/3/d.test.js": 6,
+		"classname: cart, name: adds":                      0,
+		"classname: Cart, name: 'adds*'":                   0,
+		"name: adds twice":                                 0,
+		"classname: List, name: adds":                      0,
+		`file: .\c.ts, name: adds`:                         5,
 	} {
 		run := &result.Run{}
 		for key, id := range tests[1:] {

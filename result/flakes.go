@@ -43,6 +43,8 @@ type Flakiness struct {
 	Confidence float64 `json:"confidence"`
 	// Proven counts the Failures after which the same commit passed.
 	Proven int `json:"proven"`
+	// Ambiguous counts the failures that were set aside because they cannot be tied to one test.
+	Ambiguous int `json:"ambiguous,omitempty"`
 	// CleanRuns counts the runs since the last flake.
 	CleanRuns int `json:"clean_runs"`
 	// RetryFailureRate estimates how often a retry of a flake fails again.

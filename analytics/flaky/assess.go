@@ -43,9 +43,12 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 
 	tail := l.failingTail()
 	for _, trial := range tail {
-		test.failing, test.failingAs = test.failing+trial.executions, &trial.failures[0]
+		test.failingAs = &trial.failures[0]
+		if test.failing++; !test.failingAs.Ambiguous {
+			test.failing += trial.executions - 1
+		}
 	}
-	broken := test.failing >= brokenAfter || standalone && len(tail) == len(l.trials)
+	broken := test.failing >= brokenAfter || standalone && len(tail) > 0 && len(test.Failures) == tail[0].executions
 	if broken {
 		for _, trial := range tail {
 			trial.settle(breakage)
@@ -108,7 +111,7 @@ func (l *timeline) describe(record *result.Flakiness) (since int) {
 	slices.Sort(record.Signatures)
 	record.Signatures = slices.Compact(record.Signatures)
 	record.RetryFailureRate = retried.next()
-	record.Recent = l.recent()
+	record.Recent, record.Ambiguous = l.recent(), l.count(ambiguous)
 
 	current, trend := sinceLastChange(l.trials)
 	setRate(record, shareOf(current))

@@ -14,7 +14,7 @@ type History struct {
 	Tests []*Test
 	// Bystanders are not judged. Their failures, in any order, only help to recognise outages.
 	Bystanders []*Test
-	// Standalone says that these are all the results there are, so a test that never passed is broken.
+	// Standalone says that one run is all there is, so a test that never passed is broken.
 	Standalone bool
 }
 

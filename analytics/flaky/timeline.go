@@ -14,8 +14,11 @@ type trial struct {
 	failures   []Failure // a part of Test.Failures
 }
 
-// passed reports whether any attempt passed.
+// passed reports whether any attempt passed. Where tests share a name, each must have.
 func (t *trial) passed() bool {
+	if slices.ContainsFunc(t.failures, func(f Failure) bool { return f.Ambiguous && !f.Recovered }) {
+		return false
+	}
 	return len(t.failures) < t.executions || slices.ContainsFunc(t.failures, func(f Failure) bool { return f.Recovered })
 }
 

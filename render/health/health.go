@@ -100,6 +100,16 @@ func summarise(health *result.Health, broken, flaky int) string {
 	if outages > 0 {
 		summary += " " + text.Count(outages, "run") + " had an outage, whose failures are not counted."
 	}
+	ambiguous := 0
+	for i := range health.Tests {
+		if test := &health.Tests[i]; test.Name != result.SuiteErrorName {
+			ambiguous += test.Ambiguous
+		}
+	}
+	if ambiguous > 0 {
+		summary += " Not counted: " + text.Count(ambiguous, "failure") + " under a name that several tests share. " +
+			"Tell such tests apart with `--variant`, or record each repeat of a suite as a run of its own."
+	}
 	return summary
 }
 
