@@ -2,10 +2,13 @@ package ingest
 
 import (
 	"github.com/repmerge/repmerge/ingest/junit"
+	"github.com/repmerge/repmerge/ingest/playwright"
 	"github.com/repmerge/repmerge/ingest/source"
 )
 
 // formats are asked in this order whether a file is theirs.
 var formats = []*source.Format{
 	&junit.Format,
+	&playwright.Blob,
+	&playwright.JSON,
 }

@@ -83,6 +83,8 @@ type Failure struct {
 	Snippet string // source code around the error, where the input has it
 	File    string // where the error was raised, if known
 	Line    int
+	// Broken says that an error ended the test, not an assertion, where the input tells them apart.
+	Broken bool
 	// Signature is equal for failures that differ only in numbers, ids and the like. Merging sets it.
 	Signature Hash
 }
@@ -100,6 +102,8 @@ type Detail struct {
 	// Steps is kept for attempts that failed or hold a failed step; plain passes drop it to save memory.
 	Steps       []Step
 	Attachments []Attachment // those of steps and fixtures too
+	// Secrets are the values of masked parameters. Package ingest blanks them out and drops the list.
+	Secrets []string
 }
 
 // Step is a node of an attempt's step tree. Hooks and fixtures are steps too.

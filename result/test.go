@@ -120,6 +120,14 @@ func (t *Test) Decisive() *Attempt {
 	return &t.Attempts[len(t.Attempts)-1]
 }
 
+// About returns the test's Meta, creating it on first use.
+func (t *Test) About() *Meta {
+	if t.Meta == nil {
+		t.Meta = &Meta{}
+	}
+	return t.Meta
+}
+
 // Meta holds what only richer formats say about a test. It never holds secrets.
 type Meta struct {
 	Description string

@@ -124,6 +124,18 @@ func (s *Scanner) Skip() {
 	s.unread = false
 }
 
+// AtLineStart reports whether the next line that is not blank starts with c, without indentation.
+// Call it where a line starts or ends.
+func (s *Scanner) AtLineStart(c byte) bool {
+	for s.has(1) && (s.window[s.next] == '\n' || s.window[s.next] == '\r') {
+		if s.window[s.next] == '\n' {
+			s.line++
+		}
+		s.next++
+	}
+	return s.has(1) && s.window[s.next] == c
+}
+
 // TextLine reads the rest of a line that is not JSON, for streams that mix the two. The line is
 // shortened like a message, and is valid until the next call.
 func (s *Scanner) TextLine() []byte {

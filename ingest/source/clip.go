@@ -33,6 +33,13 @@ func (c *Clip) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
+// Drain moves in the text of another clip that has the same limit.
+func (c *Clip) Drain(other *Clip) {
+	_, _ = c.Write(other.kept)
+	c.cut += other.cut
+	other.kept, other.cut = other.kept[:0], 0
+}
+
 func (c *Clip) limit() int {
 	if c.Limit == 0 {
 		return LogLimit
