@@ -14,6 +14,7 @@ import (
 
 	"github.com/repmerge/repmerge/analytics"
 	"github.com/repmerge/repmerge/merge"
+	"github.com/repmerge/repmerge/render/attachments"
 	"github.com/repmerge/repmerge/render/junitxml"
 	"github.com/repmerge/repmerge/render/page"
 	"github.com/repmerge/repmerge/render/reportdir"
@@ -126,7 +127,12 @@ func writeReport(ctx context.Context, out *reportdir.Dir, engine *analytics.Engi
 	})
 	var account *summary.Summary
 	var writers errgroup.Group
-	writers.Go(func() error { return page.Write(out, run, timing, options) })
+	writers.Go(func() error {
+		if err := attachments.Publish(out, run); err != nil {
+			return err
+		}
+		return page.Write(out, run, timing, options)
+	})
 	writers.Go(func() error {
 		return out.Write(reportdir.JUnit, func(w io.Writer) error { return junitxml.Write(w, run) })
 	})
