@@ -94,9 +94,6 @@ func (d *dashboard) Charts() []*chart.Columns {
 	}}
 }
 
-// Percent formats a share.
-func (*dashboard) Percent(share float64) string { return chart.Percent.Format(100 * share) }
-
 // Interval draws a test's rate within its interval.
 func (*dashboard) Interval(test *result.Flakiness) template.HTML {
 	return chart.Strip(

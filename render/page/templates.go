@@ -31,6 +31,7 @@ func parseTemplates(names ...string) (*template.Template, error) {
 		"swatch":   chart.Swatch,
 		"seconds":  text.Seconds,
 		"number":   text.Number,
+		"percent":  text.Percent,
 		"count":    text.Count,
 		"label":    label,
 		"plain":    text.Plain,

@@ -53,7 +53,7 @@ func (c *Columns) SVG() template.HTML {
 	for value := 0.0; value < top+step/2; value += step {
 		y := floor - value*pixels
 		s.printf(`<line class="rule" x2="100%%" y1="%.0f" y2="%[1].0f" stroke="#d9dde5"/>`, y)
-		s.tick(0, y-4, c.Unit.Format(value))
+		s.tick(0, y-4, c.Unit.format(value))
 	}
 	width := (1 - left) / float64(len(c.Labels))
 	margin, labelEvery := width*0.15, (len(c.Labels)+11)/12
@@ -65,7 +65,7 @@ func (c *Columns) SVG() template.HTML {
 		for _, series := range c.Series {
 			if value := series.Values[i]; value > 0 {
 				y -= value * pixels
-				s.titled(label+": "+series.Name+", "+c.Unit.Format(value), func() {
+				s.titled(label+": "+series.Name+", "+c.Unit.format(value), func() {
 					s.rect(series.Mark, from+margin, from+width-margin, y, value*pixels)
 				})
 			}

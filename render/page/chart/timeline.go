@@ -69,7 +69,7 @@ func (t *Timeline) SVG() template.HTML {
 	s.open("Timeline of each machine and worker", axisHeight+l.Height)
 	for at, step := 0.0, Seconds.step(t.Span); at <= t.Span; at += step {
 		s.printf(`<line class="rule" x1="%.2f%%" x2="%.2[1]f%%" y1="%d" y2="100%%" stroke="#d9dde5"/>`, 100*at/t.Span, axisHeight)
-		s.tick(at/t.Span, 14, Seconds.Format(at))
+		s.tick(at/t.Span, 14, Seconds.format(at))
 	}
 	for _, band := range l.Bands {
 		top := axisHeight + band.Top

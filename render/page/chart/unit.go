@@ -2,7 +2,6 @@ package chart
 
 import (
 	"math"
-	"strconv"
 
 	"github.com/repmerge/repmerge/render/text"
 )
@@ -17,11 +16,10 @@ const (
 	Count   Unit = "count"
 )
 
-// Format writes a value for people.
-func (u Unit) Format(value float64) string {
+func (u Unit) format(value float64) string {
 	switch {
 	case u == Percent:
-		return strconv.FormatFloat(math.Round(value*10)/10, 'f', -1, 64) + "%"
+		return text.Percent(value / 100)
 	case u == Seconds && value > 0:
 		return text.Seconds(value)
 	}
