@@ -1,4 +1,3 @@
-import assert from "node:assert/strict";
 import { browserTest, folderOf, merge, open, pointAtTimeline, shows } from "./harness.js";
 import { junit } from "./inputs.js";
 

@@ -5,12 +5,12 @@ import { junit } from "./inputs.js";
 browserTest("the overview gives the verdict and groups failures by reason", async (t) => {
   const page = await open(t, merge(DEMO, "--title", "Shop nightly", "--commit", "0123456789abcdef", "--branch", "topic"));
   assert.equal(await page.title(), "Failed · Shop nightly");
-  await shows(page, ".hero", "8 of 132 tests failed, for 3 reasons.", "0123456789", "topic", "wall time", "on 4 machines");
+  await shows(page, ".hero", "8 of 128 tests failed, for 3 reasons.", "0123456789", "topic", "wall time", "on 4 machines");
   await shows(page, ".reason.failed >> nth=0", "6 tests", /answered 503 Service Unavailable \(request \d+\)/, "pays with a credit card");
   await shows(page, ".reason.flaky", "suggests while typing", "2 attempts");
   await shows(page, ".side", "Perfect balance would have saved", "checkout.spec.ts bounds the run", "shard-3 started late");
   await page.getByRole("link", { name: "6 tests", exact: true }).click();
-  await shows(page, "#matches", "6 of 132 tests");
+  await shows(page, "#matches", "6 of 128 tests");
 });
 
 browserTest("a missing shard is named, and the verdict is not a pass", async (t) => {

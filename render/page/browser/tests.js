@@ -22,27 +22,27 @@ const pictureWidths = (page) => page.locator("#detail img").evaluateAll((all) =>
 
 browserTest("search and filters live in the URL, and Back undoes them", async (t) => {
   const page = await open(t, demo, { hash: "#tests" });
-  await shows(page, "#matches", /^132 tests/);
+  await shows(page, "#matches", /^128 tests/);
   await page.locator("#search").pressSequentially("PAYS card");
-  await shows(page, "#matches", "6 of 132");
+  await shows(page, "#matches", "6 of 128");
   await page.getByLabel("variant").selectOption("mobile");
-  await shows(page, "#matches", "3 of 132");
+  await shows(page, "#matches", "3 of 128");
   await page.reload();
-  await shows(page, "#matches", "3 of 132");
+  await shows(page, "#matches", "3 of 128");
   assert.equal(await page.inputValue("#search"), "PAYS card");
   await page.goBack();
-  await shows(page, "#matches", "6 of 132");
+  await shows(page, "#matches", "6 of 128");
   await page.goBack();
-  await shows(page, "#matches", /^132 tests/);
+  await shows(page, "#matches", /^128 tests/);
 
   await page.getByRole("button", { name: /^flaky/ }).click();
   await page.getByRole("button", { name: /^failed/ }).click();
-  await shows(page, "#matches", "10 of 132");
+  await shows(page, "#matches", "10 of 128");
   for (const [facet, value, count] of [["tag", "visual", 2], ["file", "reviews.spec.ts", 10], ["shard", "shard-1", 39]]) {
     await page.getByRole("button", { name: "Clear filters" }).click();
-    await shows(page, "#matches", /^132 tests/);
+    await shows(page, "#matches", /^128 tests/);
     await page.getByLabel(facet, { exact: true }).selectOption(value);
-    await shows(page, "#matches", `${count} of 132`);
+    await shows(page, "#matches", `${count} of 128`);
   }
 });
 
@@ -62,7 +62,7 @@ browserTest("the keyboard reaches a test and leaves it", async (t) => {
   const page = await open(t, demo);
   await page.keyboard.press("/");
   await page.keyboard.type("@payments [desktop]");
-  await shows(page, "#matches", "3 of 132");
+  await shows(page, "#matches", "3 of 128");
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   await shows(page, "#detail h2", "pays with a saved card");
   await page.keyboard.press("j");

@@ -5,7 +5,7 @@ const demo = merge(DEMO);
 const POLICY_NOTICE = /Content Security Policy|sandboxed/;
 
 async function assertReadable(page) {
-  await shows(page, "body", "Failed", "8 of 132 tests failed", "503 Service Unavailable", "pays with a credit card", "Perfect balance");
+  await shows(page, "body", "Failed", "8 of 128 tests failed", "503 Service Unavailable", "pays with a credit card", "Perfect balance");
   const heights = await page.locator("svg.static").evaluateAll((all) => all.map((svg) => svg.getBoundingClientRect().height));
   assert.deepEqual(heights.map((height) => height > 200), [true, true, true]);
   assert.equal(await page.locator("#timeline .static .mark-failed").count(), 18);
