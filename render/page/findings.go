@@ -78,14 +78,14 @@ func (b balance) whatIf() *chart.Columns {
 	c := &chart.Columns{
 		Title: "Run time by number of machines", Unit: chart.Seconds,
 		Caption: "With perfect balance and no start-up time. This run took " + text.Seconds(b.span()) + " on " + text.Count(now, "machine") + ".",
-		Series:  []chart.Series{{Name: "As many as this run", Mark: chart.Accent, Values: same}, {Name: "Fewer or more", Mark: chart.Plain, Values: others}},
+		Series:  []chart.Series{{Name: "As in this run: " + text.Number(now), Mark: chart.Accent, Values: same}, {Name: "Fewer or more", Mark: chart.Plain, Values: others}},
 	}
 	for i, count := range counts {
-		name, values := strconv.Itoa(count), others
+		values := others
 		if count == now {
-			name, values = name+" (now)", same
+			values = same
 		}
-		c.Labels, values[i] = append(c.Labels, name), b.on(count).Seconds()
+		c.Labels, values[i] = append(c.Labels, strconv.Itoa(count)), b.on(count).Seconds()
 	}
 	return c
 }

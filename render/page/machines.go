@@ -109,7 +109,7 @@ func totalsBy(facet string, tests []*result.Test, nameOf func(*result.Test) stri
 	if len(byName) < 2 {
 		return nil
 	}
-	rows := slices.SortedFunc(maps.Values(byName), func(a, b *total) int { return naturally(a.Name, b.Name) })
+	rows := slices.SortedFunc(maps.Values(byName), func(a, b *total) int { return result.CompareNames(a.Name, b.Name) })
 	return &totals{facet, head(rows, mostTotals), max(0, len(rows)-mostTotals)}
 }
 

@@ -2,7 +2,6 @@ package page
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	json "github.com/goccy/go-json"
@@ -36,7 +35,7 @@ func (p *parts) add(name string, value any) error {
 		return p.wrap(p.inline, inlineStart(name), inlineEnd)
 	}
 	return create(p.out, folder+name+".js", func(w io.Writer) error {
-		return p.wrap(w, fmt.Sprintf("document.currentScript.part = /* %s */ ", name), ";\n")
+		return p.wrap(w, "document.currentScript.reportPart = ", ";\n")
 	})
 }
 

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -66,13 +65,13 @@ func newSurvey(tests []*result.Test) *survey {
 			s.count(&s.lanes[current], test, i)
 		}
 	}
-	slices.SortFunc(s.machines, func(a, b *machine) int { return naturally(a.name, b.name) })
+	slices.SortFunc(s.machines, func(a, b *machine) int { return result.CompareNames(a.name, b.name) })
 	for i, m := range s.machines {
 		if i == 0 {
 			s.start, s.end = m.start, m.end
 		}
 		s.start, s.end = min(s.start, m.start), max(s.end, m.end)
-		slices.SortFunc(m.lanes, func(a, b int) int { return naturally(s.lanes[a].worker, s.lanes[b].worker) })
+		slices.SortFunc(m.lanes, func(a, b int) int { return result.CompareNames(s.lanes[a].worker, s.lanes[b].worker) })
 	}
 	return s
 }
@@ -147,28 +146,3 @@ func (s *survey) since(at result.Instant) float64 { return float64(at-s.start) /
 
 // span is the wall time in seconds.
 func (s *survey) span() float64 { return s.since(s.end) }
-
-// naturally orders shard-2 before shard-10.
-func naturally(a, b string) int {
-	for a != "" && b != "" {
-		x, y := leadingWord(a), leadingWord(b)
-		if isDigit(x[0]) && isDigit(y[0]) && len(x) != len(y) {
-			return cmp.Compare(len(x), len(y))
-		} else if x != y {
-			return cmp.Compare(x, y)
-		}
-		a, b = a[len(x):], b[len(y):]
-	}
-	return cmp.Compare(a, b)
-}
-
-// leadingWord gives the digits that start s, or what stands before its first digit.
-func leadingWord(s string) string {
-	end := 1
-	for end < len(s) && isDigit(s[end]) == isDigit(s[0]) {
-		end++
-	}
-	return s[:end]
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"html"
 	"html/template"
 	"net/url"
 	"reflect"
@@ -35,7 +36,7 @@ func parseTemplates(names ...string) (*template.Template, error) {
 		"count":    text.Count,
 		"label":    label,
 		"plain":    text.Plain,
-		"link":     link,
+		"testLink": testLink,
 		"location": location,
 		"icon":     icon,
 		"attempts": attemptIcons,
@@ -81,6 +82,16 @@ func recentStrip(recent []result.Status) template.HTML {
 		return ""
 	}
 	return outcomeStrip("Recent runs, oldest first", recent[max(0, len(recent)-mostInStrip):])
+}
+
+// testLink shows a test's title with its own name brought out.
+func testLink(test *result.Test) template.HTML {
+	title := test.Title()
+	place, found := strings.CutSuffix(title, test.Name)
+	if !found || test.Name == "" {
+		place = ""
+	}
+	return template.HTML(`<a href="` + link(test) + `"><span>` + html.EscapeString(label(place)) + `</span>` + html.EscapeString(label(title[len(place):])) + `</a>`)
 }
 
 func attemptIcons(test *result.Test) template.HTML {

@@ -52,7 +52,7 @@ func (c *Columns) SVG() template.HTML {
 	s.open(c.Title, height)
 	for value := 0.0; value < top+step/2; value += step {
 		y := floor - value*pixels
-		s.printf(`<line class="rule" x2="100%%" y1="%.0f" y2="%[1].0f" stroke="#d9dde5"/>`, y)
+		s.printf(`<line class="rule" x2="100%%" y1="%.0f" y2="%.0[1]f" stroke="#d9dde5"/>`, y)
 		s.tick(0, y-4, c.Unit.format(value))
 	}
 	width := (1 - left) / float64(len(c.Labels))
@@ -83,15 +83,17 @@ func (c *Columns) Upgrade() any {
 	top, step := c.scale()
 	bar := charts.NewBar()
 	bar.SetGlobalOptions(
-		charts.WithGridOpts(opts.Grid{Left: "56", Right: "4", Top: "12", Bottom: "26"}),
+		charts.WithGridOpts(opts.Grid{Left: "60", Right: "4", Top: "20", Bottom: "26"}),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "axis"}),
 		charts.WithXAxisOpts(opts.XAxis{Type: "category"}),
 		charts.WithYAxisOpts(opts.YAxis{Type: "value", Max: top, MinInterval: step, MaxInterval: step}),
 	)
-	gap := "30%"
+	gap := "0%"
 	if c.Continuous {
-		gap = "0%"
 		bar.SetGlobalOptions(charts.WithDataZoomOpts(opts.DataZoom{Type: "inside"}))
+	} else {
+		gap = "30%"
+		bar.XAxisList[0].AxisLabel = &opts.AxisLabel{Interval: "0"}
 	}
 	bar.SetXAxis(c.Labels)
 	marks := make([]Mark, len(c.Series))

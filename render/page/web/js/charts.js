@@ -93,12 +93,18 @@ export function upgradeColumns(echarts, figure) {
   }
   /** @param {{name: string, seriesName: string, value: number}[]} layers */
   const formatter = (layers) => tooltip(layers[0].name, ...layers.map(({ seriesName, value }) => value > 0 && `${seriesName}: ${format(value)}`));
+  const topLabel = (/** @type {{value: number}} */ { value }) => (value > 0 ? format(value) : "");
   const look = () => ({
     xAxis: axisLook(),
     yAxis: axisLook(format),
     tooltip: { formatter, axisPointer: { type: "shadow" } },
     dataZoom: options.dataZoom ? [WHEEL_ZOOM] : [],
-    series: marks.map((mark) => ({ itemStyle: { color: markPaint(mark) }, emphasis: { disabled: true } })),
+    series: marks.map((mark) => ({
+      itemStyle: { color: markPaint(mark) },
+      emphasis: { disabled: true },
+      label: { show: !options.dataZoom, position: "top", color: themeColour("muted"), fontSize: 11, formatter: topLabel },
+      labelLayout: { hideOverlap: true },
+    })),
   });
   mountChart(echarts, figure, { options, height: 220, look });
 }

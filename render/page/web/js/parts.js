@@ -14,7 +14,7 @@ export function loadPart(name) {
       src,
       load() {
         script.remove();
-        resolve(script.part);
+        resolve(script.reportPart);
       },
       error() {
         script.remove();

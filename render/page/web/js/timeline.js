@@ -13,6 +13,7 @@ import { themeColour } from "./theme.js";
  */
 
 const AXIS_HEIGHT = 62; // the grid's top in chart/timeline.go
+const ROUND_SECONDS = [0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 
 /** The zoomable timeline. Times are in milliseconds, but the axis is in seconds. */
 export class Timeline {
@@ -48,9 +49,9 @@ export class Timeline {
   look() {
     const [line, muted, track] = ["line", "muted", "mark-track"].map(themeColour);
     const axis = axisLook((seconds) => this.tickLabel(seconds * 1000));
-    const slider = { top: 4, height: 20, left: 8, right: 12, showDetail: false, showDataShadow: false, brushSelect: false };
+    const slider = { top: 4, height: 20, left: 4, right: 10, width: null, showDetail: false, showDataShadow: false, brushSelect: false };
     return {
-      xAxis: { ...axis, splitNumber: 8, axisLabel: { ...axis.axisLabel, alignMinLabel: "left", alignMaxLabel: "right" } },
+      xAxis: { ...axis, axisLabel: { ...axis.axisLabel, alignMinLabel: "left", showMaxLabel: false } },
       dataZoom: [WHEEL_ZOOM, { ...slider, borderColor: line, fillerColor: track, handleStyle: { color: muted, borderColor: muted } }],
       tooltip: { formatter: (/** @type {Item} */ { dataIndex }) => this.describe(this.bins[dataIndex]) },
       series: [
@@ -79,17 +80,18 @@ export class Timeline {
   }
 
   bandPainter() {
-    const [text, muted, track] = ["text", "muted", "mark-track"].map(themeColour);
+    const [text, muted, track, backgroundColor] = ["text", "muted", "mark-track", "card"].map(themeColour);
     const { fontFamily } = getComputedStyle(document.body);
     const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
     ruler.font = `600 12px ${fontFamily}`;
     return (/** @type {Item} */ { dataIndex, coordSys }, /** @type {Axes} */ axes) => {
       const { name, note, start, end, top, rows } = this.layout.bands[dataIndex];
       const [[x, y], [right]] = [axes.coord([start, top]), axes.coord([end, top])];
+      const noteX = coordSys.x + 12 + ruler.measureText(name).width;
       const children = [
         { type: "rect", shape: { x, y, width: right - x, height: rows * this.layout.rowHeight }, style: { fill: track } },
-        { type: "text", x: coordSys.x + 2, y: y - 16, style: { text: name, fill: text, font: ruler.font } },
-        { type: "text", x: coordSys.x + 12 + ruler.measureText(name).width, y: y - 16, style: { text: note, fill: muted, font: `12px ${fontFamily}` } },
+        { type: "text", x: coordSys.x + 2, y: y - 16, style: { text: name, fill: text, font: ruler.font, backgroundColor } },
+        { type: "text", x: noteX, y: y - 16, style: { text: note, fill: muted, font: `12px ${fontFamily}`, backgroundColor } },
       ];
       return { type: "group", children };
     };
@@ -97,7 +99,9 @@ export class Timeline {
 
   rebin() {
     this.bins = this.binner.bins(this.from, this.to, this.chart.getWidth());
-    this.chart.setOption({ series: [{ data: this.bins.map(({ start, top }) => [start / 1000, top]) }] });
+    const rough = (this.to - this.from) / 1000 / (this.chart.getWidth() / 130);
+    const step = ROUND_SECONDS.find((seconds) => seconds >= rough) ?? 86400 * Math.ceil(rough / 86400);
+    this.chart.setOption({ xAxis: { minInterval: step, maxInterval: step }, series: [{ data: this.bins.map(({ start, top }) => [start / 1000, top]) }] });
   }
 
   /** @param {Bin} bin */

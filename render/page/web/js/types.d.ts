@@ -151,5 +151,5 @@ interface Window {
 
 interface HTMLScriptElement {
   /** A part's file leaves its data here. */
-  part?: unknown;
+  reportPart?: unknown;
 }
