@@ -1,0 +1,55 @@
+PREFIX ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+CHARTS := render/page/web/echarts/echarts.js
+LINTER_VERSION := v2.15.0
+LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+
+.PHONY: build demo test test-race test-consumers test-delivery lint bench install dist clean
+
+build: $(CHARTS)
+	go build -ldflags '-s -X main.version=$(VERSION)' -o bin/repmerge ./cmd/repmerge
+
+demo: build
+	bin/repmerge merge fixtures/demo -o report/ --title 'Demo shop' --exit-zero
+
+test: build
+	go test ./...
+	npm test
+
+test-race: $(CHARTS)
+	go test -race ./...
+
+test-consumers: build
+	scripts/test-consumers.sh
+
+test-delivery: build
+	scripts/test-delivery.sh
+
+lint: $(LINTER) node_modules
+	$(LINTER) run ./...
+	npm run --silent lint
+
+# make bench BENCH='junit shapes' runs only those.
+bench: build
+	go run ./bench $(BENCH)
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/repmerge "$(DESTDIR)$(PREFIX)/bin/repmerge"
+
+dist: $(CHARTS)
+	VERSION='$(VERSION)' scripts/dist.sh
+
+clean:
+	rm -rf bin dist $(CHARTS)
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
+$(CHARTS): node_modules scripts/build-echarts.js render/page/web/echarts-entry.js
+	npm run --silent charts
+
+$(LINTER):
+	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
