@@ -137,7 +137,7 @@ func (e *evidence) addFailures(executions []failedExecution) {
 // The runs of each test come back as bits, a row for every 63 runs.
 const presenceQuery = `
 WITH places (run_key, word, mask) AS (VALUES %s)
-SELECT test_id, word, bitwise_or_agg(CAST(mask AS BIGINT)), bool_or(shared OR suite_error), max(occurrence) > 0
+SELECT test_id, word, bitwise_or_agg(CAST(mask AS BIGINT)), bool_or(shared), bool_or(suite_error), max(occurrence) > 0
 FROM attempts a JOIN places p ON a.run_key = p.run_key
 WHERE status IN ('passed', 'failed') %s GROUP BY test_id, word`
 
@@ -146,10 +146,10 @@ SELECT test_id, run_key, count(DISTINCT occurrence) FROM attempts
 WHERE status IN ('passed', 'failed') AND test_id IN (%s) GROUP BY test_id, run_key HAVING count(DISTINCT occurrence) > 1`
 
 type presence struct {
-	test                 result.Hash
-	word                 int
-	runs                 int64
-	unlistable, repeated bool
+	test                         result.Hash
+	word                         int
+	runs                         int64
+	shared, suiteError, repeated bool
 }
 
 func (e *evidence) selectPresence(ctx context.Context, d *Data, tests []result.Hash) ([]presence, error) {
@@ -158,7 +158,7 @@ func (e *evidence) selectPresence(ctx context.Context, d *Data, tests []result.H
 		places[i] = fmt.Sprintf("(%d, %d, %d)", int64(run.Key), i/flaky.RunsPerWord, int64(1)<<(i%flaky.RunsPerWord))
 	}
 	return Select(ctx, d, fmt.Sprintf(presenceQuery, strings.Join(places, ", "), among(tests)), func(p *presence) []any {
-		return []any{&p.test, &p.word, &p.runs, &p.unlistable, &p.repeated}
+		return []any{&p.test, &p.word, &p.runs, &p.shared, &p.suiteError, &p.repeated}
 	})
 }
 
@@ -169,7 +169,8 @@ func (e *evidence) addPresence(ctx context.Context, d *Data, rows []presence) er
 		if test.Ran == nil {
 			test.Ran = make(flaky.RunSet, len(e.Runs)/flaky.RunsPerWord+1)
 		}
-		test.Ran[row.word], test.Unlistable = row.runs, test.Unlistable || row.unlistable
+		test.Ran[row.word] = row.runs
+		test.Shared, test.SuiteError = test.Shared || row.shared, test.SuiteError || row.suiteError
 		if row.repeated {
 			repeated[row.test] = true
 		}

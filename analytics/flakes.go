@@ -2,6 +2,7 @@ package analytics
 
 import (
 	"context"
+	"slices"
 
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
@@ -53,6 +54,9 @@ func Flakes(ctx context.Context, d *Data, options FlakeOptions) (*result.Health,
 			return nil, err
 		}
 	}
+	health.Tests = slices.DeleteFunc(health.Tests, func(record result.Flakiness) bool {
+		return e.tests[record.Key].SuiteError && record.Status != result.ConditionBroken
+	})
 	flaky.Sort(health.Tests)
 	return health, nil
 }

@@ -75,7 +75,9 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 		setRate(&record, share{test.failing, test.failing})
 		record.Status, record.Trend, record.Confidence, record.Proven, record.Healed = result.ConditionBroken, result.Steady, 0, 0, false
 		record.FirstFailingCommit, record.Message = l.runs[tail[0].run].Commit, test.failingAs.Message
-		record.Why = whyBroken(&record, standalone)
+		if record.Why = whyBroken(&record, standalone); l.gone() {
+			record.Why += " " + hasNotRun
+		}
 		return record
 	}
 	obstacle := ""
@@ -166,7 +168,9 @@ func (l *timeline) obstacle(test *Test, record *result.Flakiness, tail []*trial)
 		previous = trial
 	}
 	switch {
-	case test.Unlistable:
+	case l.gone():
+		return hasNotRun
+	case test.Shared:
 		return "Several tests have had this name, so it cannot be quarantined."
 	case slices.ContainsFunc(tail, func(t *trial) bool { return t.count(breakage) > 0 }):
 		return "Its latest failure on the default branch may be real, so it is not proposed for quarantine yet."

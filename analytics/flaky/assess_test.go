@@ -75,6 +75,8 @@ func TestConditions(t *testing.T) {
 		"catching many mistakes":    {history("..F..F..F..F..").onBranch("a", 2).onBranch("b", 5).onBranch("c", 8).onBranch("d", 11), "stable 0/10"},
 		"branches inherit a fault":  {history(passes(20)+"FFFFF....").onBranch("a", 21).onBranch("b", 22).onBranch("c", 23), "stable 0/24"},
 		"a race on one branch":      {history("....rrr.").onBranch("pr", 4, 5, 6), "flaky 3/8"},
+		"deleted":                   {history("..r..r", passes(16)), "flaky 2/6"},
+		"run now and then":          {history(strings.Repeat("r           .           ", 4), passes(96)), "flaky 4/8 recommended"},
 		"perhaps fixed":             {history(tenth + passes(29)), "flaky 10/129 recommended"},
 		"healed":                    {history(tenth + passes(45)), "stable 10/145 healed"},
 		"began to flake":            {history(passes(100) + strings.Repeat("r.", 10)), "flaky 10/20 recommended rising"},

@@ -9,7 +9,7 @@ func (h *History) RunHealth() []result.RunHealth {
 		runs[i] = result.RunHealth{ID: run.ID, Commit: run.Commit, Branch: run.Branch, Time: run.Time, Default: run.Default, Outage: run.outage}
 	}
 	for _, test := range h.Tests {
-		for i := range runs {
+		for i := 0; i < len(runs) && !test.SuiteError; i++ {
 			runs[i].Tests += test.executions(i)
 		}
 		for i := range test.Failures {

@@ -36,8 +36,10 @@ type Test struct {
 	Key result.Hash
 	result.Identity
 	Runner result.Runner
-	// Unlistable marks a suite error, or a key that different tests have shared. It is never recommended.
-	Unlistable bool
+	// Shared marks a key that different tests have had in one run. It is never recommended.
+	Shared bool
+	// SuiteError marks a failure outside any test. It counts as passed in the runs that do not have it.
+	SuiteError bool
 	// Ran holds the runs in which the test passed or failed.
 	Ran RunSet
 	// Repeats counts, by run, the executions of a test that was repeated on purpose.
@@ -56,7 +58,7 @@ type Test struct {
 
 // executions counts how often the test was started afresh in a run.
 func (t *Test) executions(run int) int {
-	if !t.Ran.Has(run) {
+	if !t.Ran.Has(run) && !t.SuiteError {
 		return 0
 	}
 	return max(1, t.Repeats[run])

@@ -87,6 +87,13 @@ func (l *timeline) failingTail() (tail []*trial) {
 	return tail
 }
 
+// gone reports whether the test has missed the last ten runs, and three times as many as it usually does.
+func (l *timeline) gone() bool {
+	first, last := l.trials[0].run, l.trials[len(l.trials)-1].run
+	missed := len(l.runs) - 1 - last
+	return missed >= 10 && missed*len(l.trials) > 3*(last-first+1)
+}
+
 // markProven marks the failures of commits on which the test also passed.
 func (l *timeline) markProven() {
 	passed := map[string]bool{}

@@ -11,6 +11,8 @@ import (
 
 func (s share) String() string { return text.Number(s.failures) + " of " + text.Count(s.runs, "run") }
 
+const hasNotRun = "It has not run lately."
+
 func neverFailed(runs int) string { return "Failed " + share{0, runs}.String() + "." }
 
 func whyBroken(record *result.Flakiness, standalone bool) string {

@@ -102,9 +102,7 @@ func summarise(health *result.Health, broken, flaky int) string {
 	}
 	ambiguous := 0
 	for i := range health.Tests {
-		if test := &health.Tests[i]; test.Name != result.SuiteErrorName {
-			ambiguous += test.Ambiguous
-		}
+		ambiguous += health.Tests[i].Ambiguous
 	}
 	if ambiguous > 0 {
 		summary += " Not counted: " + text.Count(ambiguous, "failure") + " under a name that several tests share. " +
