@@ -128,21 +128,8 @@ func usages(lanes []spent, whole spent, nameOf func(spent) string) []result.Usag
 			Idle: inSeconds(max(whole.end-whole.start-busy, 0)),
 		})
 	}
-	// Shorter names come first, so that shard-2 precedes shard-10.
-	slices.SortFunc(all, func(a, b result.Usage) int {
-		return cmp.Or(strings.Compare(stem(a.Name), stem(b.Name)), cmp.Compare(len(a.Name), len(b.Name)), strings.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(all, func(a, b result.Usage) int { return result.CompareNames(a.Name, b.Name) })
 	return all
-}
-
-// stem is a name without its digits.
-func stem(name string) string {
-	return strings.Map(func(r rune) rune {
-		if '0' <= r && r <= '9' {
-			return -1
-		}
-		return r
-	}, name)
 }
 
 func inSeconds(microseconds int64) float64 { return float64(microseconds) / 1e6 }

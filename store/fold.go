@@ -19,9 +19,7 @@ func foldRuns(records []*record) []Run {
 		runs = append(runs, foldRun(parts))
 	}
 	slices.SortFunc(runs, func(a, b Run) int {
-		// Runs of one moment follow their ids, as numbers where they are numbers.
-		return cmp.Or(a.Info.Time.Compare(b.Info.Time), cmp.Compare(len(a.Info.ID), len(b.Info.ID)),
-			cmp.Compare(a.Info.ID, b.Info.ID), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(a.Info.Time.Compare(b.Info.Time), result.CompareNames(a.Info.ID, b.Info.ID), cmp.Compare(a.Key, b.Key))
 	})
 	return runs
 }
@@ -96,7 +94,7 @@ func reruns(part *record, parts []*record) (cleared map[result.Hash]bool, redone
 
 // supplied reports whether a problem is only that of shards which other recordings brought.
 func supplied(problem result.Problem, arrived map[string]bool) bool {
-	return problem.Kind == result.MissingShard && allIn(nil, arrived)
+	return problem.Kind == result.MissingShard && allIn(problem.Shards, arrived)
 }
 
 func allIn(names []string, set map[string]bool) bool {

@@ -27,7 +27,7 @@ write to it at once, and copying two histories into one folder merges them.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(newHistoryPullCommand(), newHistoryPushCommand(), newHistoryListCommand(),
+	cmd.AddCommand(newHistoryAddCommand(), newHistoryImportCommand(), newHistoryPullCommand(), newHistoryPushCommand(), newHistoryListCommand(),
 		newHistoryCompactCommand(), newHistoryPruneCommand(), newHistorySchemaCommand())
 	return cmd
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/textfile"
+	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
 )
 
@@ -24,6 +26,7 @@ type historyFlags struct {
 	// whole makes the default every run of every pipeline.
 	whole  bool
 	engine string
+	inputs inputFlags
 }
 
 func (h *historyFlags) register(cmd *cobra.Command) {
@@ -33,6 +36,7 @@ func (h *historyFlags) register(cmd *cobra.Command) {
 	}
 	cmd.Flags().UintVar(&h.window, "window", h.window, "read so many of the history's newest `runs`, or all if 0")
 	registerEngine(cmd, &h.engine)
+	h.inputs.register(cmd)
 }
 
 func registerEngine(cmd *cobra.Command, engine *string) {
@@ -106,7 +110,14 @@ func (h *historyFlags) openPaths(cmd *cobra.Command, paths []string) (*analytics
 	release := func() error { return nil }
 	path, found := storedRun(paths)
 	if !found {
-		return nil, fmt.Errorf("%s is not a report", paths[0])
+		scratch, err := os.MkdirTemp("", "repmerge-")
+		if err != nil {
+			return nil, err
+		}
+		path, release = filepath.Join(scratch, "run.parquet"), func() error { return os.RemoveAll(scratch) }
+		if err := h.storeRun(cmd, paths, path); err != nil {
+			return nil, errors.Join(err, release())
+		}
 	}
 	selection, err := store.OpenRun(path)
 	if err != nil {
@@ -125,4 +136,13 @@ func storedRun(paths []string) (path string, found bool) {
 	}
 	_, err := os.Stat(path)
 	return path, err == nil && len(paths) == 1
+}
+
+func (h *historyFlags) storeRun(cmd *cobra.Command, paths []string, path string) error {
+	run, err := loadForHistory(cmd, &h.inputs, paths, result.RunInfo{})
+	if err != nil {
+		return err
+	}
+	warnOfProblems(cmd, run)
+	return textfile.Replace(path, func(w io.Writer) error { return store.WriteRun(w, run) })
 }

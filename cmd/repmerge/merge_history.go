@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +11,8 @@ import (
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
 )
+
+const forkNotRecorded = "the run was not recorded, because its code comes from a fork"
 
 // mergeHistory is what --history adds to a merge: the runs before this one, and its recording.
 type mergeHistory struct {
@@ -33,7 +34,7 @@ func (m *mergeHistory) start(ctx context.Context) (release func()) {
 	if m.location == "" {
 		return func() {}
 	}
-	m.open = sync.OnceValues(func() (*store.History, error) {
+	m.open = inBackground(func() (*store.History, error) {
 		history, err := m.create(ctx)
 		if err == nil {
 			// The history remembers the records that this reads, and past meets any error again.
@@ -41,7 +42,6 @@ func (m *mergeHistory) start(ctx context.Context) (release func()) {
 		}
 		return history, err
 	})
-	go m.open() //nolint:errcheck // every later call returns the error again
 	return func() {
 		if history, err := m.open(); err == nil {
 			_ = history.Close() // an untrimmed cache must not change a verdict
@@ -75,7 +75,7 @@ func (m *mergeHistory) record(ctx context.Context, engine *analytics.Engine, run
 	case m.open == nil || m.readOnly:
 		return "", nil
 	case run.Info.Fork:
-		return "the run was not recorded, because its code comes from a fork", nil
+		return forkNotRecorded, nil
 	}
 	history, err := m.open()
 	var added store.Added
