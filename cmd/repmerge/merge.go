@@ -31,6 +31,7 @@ type mergeOptions struct {
 	inputs   inputFlags
 	verdict  verdictFlags
 	run      runFlags
+	history  mergeHistory
 	past     pastFlags
 	page     pageFlags
 	exitZero bool
@@ -59,6 +60,7 @@ repmerge could not do its job. The report is written for all three verdicts.`,
 	o.inputs.register(cmd)
 	o.verdict.register(cmd)
 	o.run.register(cmd)
+	o.history.register(cmd)
 	o.past.register(cmd)
 	o.page.register(cmd)
 	return cmd
@@ -77,6 +79,7 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	defer o.history.start(ctx)()
 	resolve := inBackground(func() (result.RunInfo, error) { return o.run.resolve(ctx) })
 	run, release, err := o.inputs.load(cmd, paths)
 	if err != nil {
@@ -87,14 +90,18 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	place(run, info)
+	place(run, namedByTime(info))
 
-	excused, err := o.past.apply(ctx, run, nil, info.Time)
+	excused, err := o.history.recall(ctx, engine, run, func(past *analytics.Data) (map[*result.Test]bool, error) {
+		return o.past.apply(ctx, run, past, info.Time)
+	})
 	if err != nil {
 		return err
 	}
 	policy.Excused = func(test *result.Test) bool { return excused[test] }
 	merge.Judge(run, policy)
+	recorded := inBackground(func() (string, error) { return o.history.record(ctx, engine, run) })
+	defer recorded() //nolint:errcheck // only waits, where the report fails first
 
 	account, err := writeReport(ctx, out, engine, run, o.page.options)
 	if err != nil {
@@ -104,7 +111,7 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
 	_ = terminal.Write(cmd.OutOrStdout(), account, index, colour)
 	o.page.show(cmd, index)
-	return o.exit(run.Verdict)
+	return o.history.conclude(cmd, recorded, o.exit(run.Verdict))
 }
 
 func (o *mergeOptions) exit(verdict result.Verdict) error {

@@ -19,6 +19,8 @@ type mergeHistory struct {
 	historyPlace
 	readOnly bool
 	open     func() (*store.History, error)
+	// unread is why the merge had to do without the past.
+	unread error
 }
 
 // register comes after that of runFlags.
@@ -37,7 +39,7 @@ func (m *mergeHistory) start(ctx context.Context) (release func()) {
 	m.open = inBackground(func() (*store.History, error) {
 		history, err := m.create(ctx)
 		if err == nil {
-			// The history remembers the records that this reads, and past meets any error again.
+			// The history remembers the records that this reads, and recall meets any error again.
 			_, _ = history.Select(ctx, m.window(0))
 		}
 		return history, err
@@ -53,20 +55,56 @@ func (m *mergeHistory) window(except result.Hash) store.Window {
 	return store.Window{Pipelines: []string{store.PipelineOf(m.suite.Value.String())}, Runs: store.DefaultWindow, Except: except}
 }
 
-// past gives the newest runs other than this one, or nil without --history.
-func (m *mergeHistory) past(ctx context.Context, engine *analytics.Engine, run *result.Run) (*analytics.Data, error) {
+// recall gives apply the newest runs other than this one, or nil without --history. A history that
+// cannot be read costs the comparison, but not the report.
+func (m *mergeHistory) recall(ctx context.Context, engine *analytics.Engine, run *result.Run,
+	apply func(past *analytics.Data) (excused map[*result.Test]bool, err error),
+) (map[*result.Test]bool, error) {
 	if m.open == nil {
-		return nil, nil
+		return apply(nil)
 	}
 	history, err := m.open()
-	if err != nil {
-		return nil, err
+	var selection *store.Selection
+	if err == nil {
+		selection, err = history.Select(ctx, m.window(store.KeyOf(run)))
 	}
-	selection, err := history.Select(ctx, m.window(store.KeyOf(run)))
-	if err != nil {
-		return nil, err
+	if err == nil {
+		past := engine.Data(selection)
+		defer past.Close()
+		var excused map[*result.Test]bool
+		if excused, err = apply(past); err == nil {
+			return excused, nil
+		}
 	}
-	return engine.Data(selection), nil
+	m.unread, run.Changes = err, nil
+	excused, err := apply(nil)
+	const note = "the history could not be read, so this run is not compared with it"
+	if len(excused) == 0 {
+		run.Notes = append(run.Notes, note)
+	} else {
+		run.Problems = append(run.Problems, result.Problem{Kind: "unread-history",
+			Message: note + ", and its quarantined failures may be those of broken tests", Remedy: "Merge again once the history can be read."})
+	}
+	return excused, err
+}
+
+// conclude says what became of the run in the history. Trouble there turns exit code 0 into 2, and
+// leaves any other as the verdict set it.
+func (m *mergeHistory) conclude(cmd *cobra.Command, recorded func() (string, error), verdict error) error {
+	line, err := recorded()
+	if line != "" {
+		say(cmd, "%s", line)
+	}
+	if m.unread != nil {
+		say(cmd, "the run was not compared with the history: %v", m.unread)
+	}
+	if err != nil {
+		say(cmd, "%v", err)
+	}
+	if verdict == nil && (err != nil || m.unread != nil) {
+		return exitError
+	}
+	return verdict
 }
 
 // record stores a judged run, and gives a line for people, which is empty without --history.
@@ -83,7 +121,7 @@ func (m *mergeHistory) record(ctx context.Context, engine *analytics.Engine, run
 		added, err = history.Add(ctx, engine, run)
 	}
 	if err != nil {
-		return "", fmt.Errorf("the run and its %s were not stored in the history: %w\nAdd them later with 'repmerge history add' and the same paths",
+		return "", fmt.Errorf("the run and its %s were not stored in the history: %w; add them later with 'repmerge history add' and the same paths",
 			text.Count(len(run.Tests), "test"), err)
 	}
 	return describeAdded(added, history), nil
