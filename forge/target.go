@@ -67,6 +67,9 @@ func (given TargetChoice) Resolve(env Env, origin Remote) (Target, error) {
 	return target, nil
 }
 
+// ErrNoToken marks a Target that has none.
+var ErrNoToken = errors.New("no token")
+
 // RequireToken says how to supply a token that is missing.
 func (t Target) RequireToken() error {
 	if t.Token != "" {
@@ -76,5 +79,5 @@ func (t Target) RequireToken() error {
 	if t.Forge == GitLab {
 		remedy = "it must hold an access token with the api scope, since a job's own token cannot write"
 	}
-	return fmt.Errorf("%s is not set; %s", t.TokenVariable, remedy)
+	return fmt.Errorf("%w, since %s is not set; %s", ErrNoToken, t.TokenVariable, remedy)
 }

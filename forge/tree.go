@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,16 +15,23 @@ import (
 type Tree struct {
 	byStem    map[string][]string // by base name, less its extension
 	goFolders map[string]string   // one test file of each
+	// workspace is where a checkout would be, for a job that has none.
+	workspace string
 }
 
-// ReadTree lists the files that git tracks. Outside a checkout the tree is empty.
+// ReadTree lists the files that git tracks. Outside a checkout it takes paths on trust, from
+// the working folder.
 func ReadTree(ctx context.Context) Tree {
-	return NewTree(strings.Split(git(ctx, "ls-files", "-z", "--full-name", ":/"), "\x00"))
+	if files := git(ctx, "ls-files", "-z", "--full-name", ":/"); files != "" {
+		return NewTree(strings.Split(files, "\x00"))
+	}
+	root, _ := Root()
+	return Tree{workspace: filepath.ToSlash(root) + "/"}
 }
 
 // NewTree indexes paths from a repository's root.
 func NewTree(files []string) Tree {
-	tree := Tree{map[string][]string{}, map[string]string{}}
+	tree := Tree{byStem: map[string][]string{}, goFolders: map[string]string{}}
 	for _, file := range files {
 		stem := withoutExtension(path.Base(file))
 		tree.byStem[stem] = append(tree.byStem[stem], file)
@@ -38,6 +46,15 @@ func withoutExtension(file string) string { return strings.TrimSuffix(file, path
 
 // File gives the tracked path that a runner's path means, or "" if none does or several could.
 func (t Tree) File(name string) string {
+	if strings.Contains(name, "node_modules/") || strings.Contains(name, "site-packages/") {
+		return "" // its ending may match a file of the project by chance
+	}
+	if t.workspace != "" {
+		if name = strings.TrimPrefix(name, t.workspace); !filepath.IsLocal(name) {
+			return ""
+		}
+		return name
+	}
 	longestTail, within := "", []string(nil)
 	for _, file := range t.byStem[withoutExtension(path.Base(name))] {
 		if endsWith(name, file) && len(file) > len(longestTail) {
@@ -55,7 +72,7 @@ func (t Tree) File(name string) string {
 // Source gives the file that holds a test, or for Go a test file of its package, or "".
 func (t Tree) Source(id result.Identity) string {
 	for _, name := range []string{id.File, id.Class, id.Suite} {
-		if file := t.File(name); file != "" {
+		if file := t.File(name); file != "" && (t.workspace == "" || name == id.File) {
 			return file
 		}
 	}

@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/forge"
 	"github.com/repmerge/repmerge/forge/pull"
+	"github.com/repmerge/repmerge/render/text"
 )
 
 // forgeFlags name the repository that a command writes to. Tokens come only from the environment.
@@ -35,4 +38,15 @@ func (f *forgeFlags) open(ctx context.Context) (*pull.Repository, error) {
 		return nil, err
 	}
 	return pull.Open(target)
+}
+
+// printUnsent puts a bar before each line, so that none can be a command to the CI that shows it.
+func printUnsent(w io.Writer, action, content string) error {
+	var out strings.Builder
+	out.WriteString("Would " + text.Line(action) + "\n")
+	for line := range strings.Lines(text.Log(content)) {
+		out.WriteString(strings.TrimRight("  | "+line, " \n") + "\n")
+	}
+	_, err := io.WriteString(w, out.String()+"\n")
+	return err
 }

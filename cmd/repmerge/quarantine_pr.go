@@ -19,7 +19,6 @@ import (
 	"github.com/repmerge/repmerge/forge/pull"
 	"github.com/repmerge/repmerge/quarantine"
 	"github.com/repmerge/repmerge/render/health"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -115,17 +114,6 @@ func previewRequest(cmd *cobra.Command, w io.Writer, proposal pull.Proposal, pat
 		}
 	}
 	return nil
-}
-
-// printUnsent puts a bar before each line, so that none can be a command to the CI that shows it.
-func printUnsent(w io.Writer, action, content string) error {
-	var out strings.Builder
-	out.WriteString("Would " + text.Line(action) + "\n")
-	for line := range strings.Lines(text.Log(content)) {
-		out.WriteString(strings.TrimRight("  | "+line, " \n") + "\n")
-	}
-	_, err := io.WriteString(w, out.String()+"\n")
-	return err
 }
 
 func repositoryPath(path string) (string, error) {
