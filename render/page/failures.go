@@ -151,8 +151,9 @@ func (r reasons) categories(rules []result.Category) []total {
 // Failure is that of the group's first test. It is nil for tests that never ended.
 func (r *reason) Failure() *result.Failure { return r.Tests[0].Decisive().Failure }
 
-func (r *reason) fullMessage() string {
-	a := r.Tests[0].Decisive()
+// message says what became of a troubled test.
+func message(test *result.Test) string {
+	a := test.Decisive()
 	switch {
 	case a.Failure != nil:
 		return cmp.Or(strings.TrimSpace(a.Failure.Message), a.Failure.Type, "The report gives no message.")
@@ -164,7 +165,7 @@ func (r *reason) fullMessage() string {
 
 // Message is the start of the first test's message, verbatim.
 func (r *reason) Message() string {
-	lines := strings.SplitAfterN(excerpt(r.fullMessage(), mostMessage), "\n", messageLines+1)
+	lines := strings.SplitAfterN(excerpt(message(r.Tests[0]), mostMessage), "\n", messageLines+1)
 	if len(lines) > messageLines {
 		lines[messageLines] = "…"
 	}
@@ -195,8 +196,8 @@ func (r *reason) Screenshot() string {
 	return path
 }
 
-func (r *reason) headline() string {
-	line, _, _ := strings.Cut(r.fullMessage(), "\n")
+func headline(test *result.Test) string {
+	line, _, _ := strings.Cut(message(test), "\n")
 	return label(line)
 }
 

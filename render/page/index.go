@@ -35,6 +35,8 @@ type testsPart struct {
 	// Attempts holds, for each attempt: status with flags, start, duration, lane and shard. Times
 	// are in milliseconds.
 	Attempts []int64 `json:"attempts"`
+	// Headlines has an entry for each test with a reason.
+	Headlines []string `json:"headlines"`
 	// Tagged lists the tests that have Tags.
 	Tagged []int      `json:"tagged"`
 	Tags   [][]string `json:"tags"`
@@ -79,7 +81,7 @@ func writeIndex(p *parts, run *result.Run, s *survey, r reasons) (*runPart, erro
 		tables.Lanes = append(tables.Lanes, [2]string{l.machine.name, l.worker})
 	}
 	for _, group := range r.all {
-		tables.Reasons = append(tables.Reasons, [2]string{group.headline(), group.Category})
+		tables.Reasons = append(tables.Reasons, [2]string{headline(group.Tests[0]), group.Category})
 	}
 	return tables, nil
 }
@@ -94,6 +96,7 @@ func (x *indexer) fill(part *testsPart, tests []*result.Test) {
 		reason := 0
 		if troubled(test) {
 			reason = x.reasons.of[test].ID
+			part.Headlines = append(part.Headlines, headline(test))
 		}
 		part.Names = append(part.Names, test.Name)
 		x.keys = binary.BigEndian.AppendUint64(x.keys, uint64(test.Key))

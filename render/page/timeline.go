@@ -55,6 +55,7 @@ func (s *survey) timeline() *chart.Timeline {
 	for _, m := range shown {
 		band := chart.Band{
 			Name: label(m.name), Note: s.note(m), Start: s.since(m.start), End: s.since(m.end), Lanes: m.lanes,
+			Slow: s.startedLate(m) || s.finishedLast(m),
 			Rows: make([][]chart.Bar, min(len(m.lanes), mostRows/len(shown))),
 		}
 		for i, lane := range m.lanes {
@@ -77,11 +78,13 @@ func (s *survey) note(m *machine) string {
 	if s.startedLate(m) {
 		notes = append(notes, "started "+text.Seconds(s.since(m.start))+" late")
 	}
-	if m.end == s.end && len(s.machines) > 1 {
+	if s.finishedLast(m) {
 		notes = append(notes, "finished last")
 	}
 	return strings.Join(notes, " · ")
 }
+
+func (s *survey) finishedLast(m *machine) bool { return m.end == s.end && len(s.machines) > 1 }
 
 func (s *survey) startedLate(m *machine) bool { return s.since(m.start) >= max(1, s.span()/10) }
 

@@ -18,6 +18,7 @@ type Timeline struct {
 type Band struct {
 	Name  string  `json:"name"`
 	Note  string  `json:"note"`
+	Slow  bool    `json:"slow"` // it held the run up, so its note stands out
 	Start float64 `json:"start"`
 	End   float64 `json:"end"`
 	// Lanes names the workers to the page's script. Where they outnumber the rows, they share them in turn.
@@ -45,7 +46,7 @@ type layout struct {
 	Height    float64      `json:"height"`
 }
 
-const axisHeight, labelHeight = 22, 26
+const axisHeight, labelHeight = 22, 28
 
 func (t *Timeline) layout() layout {
 	rows := 1
@@ -73,8 +74,12 @@ func (t *Timeline) SVG() template.HTML {
 	}
 	for _, band := range l.Bands {
 		top := axisHeight + band.Top
-		s.printf(`<text y="%.0f"><tspan font-weight="600">%s</tspan> <tspan class="axis" dx="6">%s</tspan></text>`,
-			top-6, html.EscapeString(band.Name), html.EscapeString(band.Note))
+		class := "axis"
+		if band.Slow {
+			class = "alert"
+		}
+		s.printf(`<text y="%.0f"><tspan font-weight="600">%s</tspan> <tspan class="%s" dx="6">%s</tspan></text>`,
+			top-5, html.EscapeString(band.Name), class, html.EscapeString(band.Note))
 		s.rect(Track, band.Start/t.Span, band.End/t.Span, top, l.RowHeight*float64(band.RowCount))
 		for i, row := range band.Rows {
 			for _, bar := range row {

@@ -24,14 +24,14 @@ export class Binner {
    * @param {number} from in milliseconds
    * @param {number} to
    * @param {number} width in pixels
-   * @returns {Bin[]} with plain passes first, so that the others are drawn over them
+   * @returns {Bin[]}
    */
   bins(from, to, width) {
     const { start, duration, test } = this.run.attempts;
     const pixel = (to - from) / width;
     const shortest = pixel * Math.max(3, (this.lanes.size * width) / MOST_BINS);
-    /** @type {Bin[][]} */
-    const [passes, others] = [[], []];
+    /** @type {Bin[]} */
+    const bins = [];
     for (const { top, attempts } of this.lanes.values()) {
       /** @type {Record<string, Bin>} */
       const latest = {};
@@ -50,11 +50,11 @@ export class Binner {
           bin.count++;
         } else {
           latest[kind] = { start: start[attempt], end, top, mark: kind === "passed" ? pass : kind, attempt, count: 1 };
-          (kind === "passed" ? passes : others).push(latest[kind]);
+          bins.push(latest[kind]);
         }
       }
     }
-    return passes.concat(others);
+    return bins;
   }
 
   /** @param {number} attempt */

@@ -10,7 +10,7 @@ export class Finder {
     this.names = run.names.map((name) => name.toLowerCase());
     // Spelt as in a test's title, so that a title pasted from elsewhere finds its test.
     this.places = run.places.map((p) => `[${p.variant}] ${p.file} › ${p.suite} › ${p.className}`.toLowerCase());
-    this.headlines = run.reasons.map(([headline]) => headline.toLowerCase());
+    this.headlines = run.headlines.map((headline) => headline.toLowerCase());
     /** @type {Map<string, Int32Array>} */
     this.orders = new Map();
   }
@@ -53,14 +53,13 @@ export class Finder {
 
   /** @param {string} term in lower case */
   containing(term) {
-    const { names, run } = this;
-    const { place, reason } = run.tests;
+    const { names, headlines, run } = this;
+    const { place } = run.tests;
     const inPlace = this.places.map((text) => text.includes(term));
-    const inHeadline = this.headlines.map((text) => text.includes(term));
     const tag = term.startsWith("@") ? term.slice(1) : null;
     return (/** @type {number} */ test) =>
       inPlace[place[test]] ||
-      inHeadline[reason[test]] ||
+      headlines[test].includes(term) ||
       names[test].includes(term) ||
       (tag !== null && (run.tags.get(test)?.some((other) => other.toLowerCase().startsWith(tag)) ?? false));
   }
@@ -109,7 +108,7 @@ export function groupTests(run, tests, by) {
   /** @param {number} test */
   function nameOf(test) {
     const place = run.place(test);
-    if (by === "error") return run.headline(test) || "No error";
+    if (by === "error") return run.headlines[test] || "No error";
     if (by !== "suite") return place.group || "No file";
     const titles = run.names[test].lastIndexOf(" › "); // Playwright's suites are part of the name
     const suite = place.suite || place.className || "No suite";

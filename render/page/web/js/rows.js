@@ -17,7 +17,7 @@ export function testRow(run, test, selected) {
     { class: `row ${run.outcome(test)}`, "aria-selected": String(selected) },
     statusIcon(run.outcome(test)),
     el("div", { class: "what" }, el("div", { class: "name" }, run.name(test)), el("div", { class: "muted" }, joinFacts(variant, group, inner))),
-    el("div", { class: "headline" }, run.headline(test)),
+    el("div", { class: "headline" }, run.headlines[test]),
     el("div", { class: "trail" }, attempts.length > 1 && outcomeStrip("Attempts", attempts.slice(-6).map((attempt) => attempt.status))),
     el("div", { class: "time" }, attempts.every((attempt) => attempt.untimed) ? "" : formatDuration(run.tests.duration[test])),
   );

@@ -18,6 +18,8 @@ export class Run {
     this.places = [];
     /** @type {string[]} */
     this.names = [];
+    /** @type {string[]} The first line of each test's error. */
+    this.headlines = [];
     /** @type {Map<number, string[]>} */
     this.tags = new Map();
     this.keys = "";
@@ -45,7 +47,7 @@ export class Run {
   append(part) {
     const { tests, attempts } = this;
     const first = this.names.length;
-    let [at, attemptAt, attempt] = [0, 0, tests.firstAttempt[first]];
+    let [at, headlineAt, attemptAt, attempt] = [0, 0, 0, tests.firstAttempt[first]];
     for (let test = first; test < first + part.names.length; test++) {
       this.names.push(part.names[test - first]);
       tests.place[test] = this.places.length + part.tests[at++];
@@ -53,6 +55,7 @@ export class Run {
       tests.line[test] = part.tests[at++];
       tests.occurrence[test] = part.tests[at++];
       tests.reason[test] = part.tests[at++];
+      this.headlines.push(tests.reason[test] && part.headlines ? part.headlines[headlineAt++] : "");
       tests.firstAttempt[test + 1] = attempt + part.tests[at++];
       for (; attempt < tests.firstAttempt[test + 1]; attempt++) {
         attempts.test[attempt] = test;
@@ -82,11 +85,6 @@ export class Run {
   /** @param {number} test */
   outcome(test) {
     return STATUSES[this.tests.outcome[test]];
-  }
-
-  /** @param {number} test */
-  headline(test) {
-    return this.reasons[this.tests.reason[test]][0];
   }
 
   /**

@@ -13,6 +13,7 @@ import { themeColour } from "./theme.js";
  */
 
 const AXIS_HEIGHT = 62; // the grid's top in chart/timeline.go
+const MARKS = ["passed", "passed-next", "retry", "incomplete", "failed"]; // from back to front
 const ROUND_SECONDS = [0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 
 /** The zoomable timeline. Times are in milliseconds, but the axis is in seconds. */
@@ -68,30 +69,31 @@ export class Timeline {
   }
 
   barPainter() {
-    const paints = Object.fromEntries(["passed", "passed-next", "retry", "failed", "incomplete"].map((mark) => [mark, markPaint(mark)]));
+    const paints = Object.fromEntries(MARKS.map((mark) => [mark, { wide: markPaint(mark), narrow: themeColour(`mark-${mark}`) }]));
     const { rowHeight } = this.layout;
     return (/** @type {Item} */ { dataIndex }, /** @type {Axes} */ axes) => {
       const { start, end, top, mark } = this.bins[dataIndex];
       const [[x, y], [right]] = [axes.coord([start / 1000, top]), axes.coord([end / 1000, top])];
       const inset = rowHeight * (mark.startsWith("passed") ? 0.2 : 0.04); // trouble stands out by shape too
-      const width = right - x > 4 ? right - x - 0.75 : Math.max(right - x, 1.5);
-      return { type: "rect", shape: { x, y: y + inset, width, height: rowHeight - 2 * inset }, style: { fill: paints[mark] } };
+      const width = right - x > 4 ? right - x - 0.75 : Math.max(right - x, 2);
+      const fill = width > 5 ? paints[mark].wide : paints[mark].narrow;
+      return { type: "rect", z2: MARKS.indexOf(mark), shape: { x, y: y + inset, width, height: rowHeight - 2 * inset }, style: { fill } };
     };
   }
 
   bandPainter() {
-    const [text, muted, track, backgroundColor] = ["text", "muted", "mark-track", "card"].map(themeColour);
+    const [text, muted, alert, track, backgroundColor] = ["text", "muted", "incomplete", "mark-track", "card"].map(themeColour);
     const { fontFamily } = getComputedStyle(document.body);
     const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
     ruler.font = `600 12px ${fontFamily}`;
     return (/** @type {Item} */ { dataIndex, coordSys }, /** @type {Axes} */ axes) => {
-      const { name, note, start, end, top, rows } = this.layout.bands[dataIndex];
+      const { name, note, slow, start, end, top, rows } = this.layout.bands[dataIndex];
       const [[x, y], [right]] = [axes.coord([start, top]), axes.coord([end, top])];
       const noteX = coordSys.x + 12 + ruler.measureText(name).width;
       const children = [
         { type: "rect", shape: { x, y, width: right - x, height: rows * this.layout.rowHeight }, style: { fill: track } },
-        { type: "text", x: coordSys.x + 2, y: y - 16, style: { text: name, fill: text, font: ruler.font, backgroundColor } },
-        { type: "text", x: noteX, y: y - 16, style: { text: note, fill: muted, font: `12px ${fontFamily}`, backgroundColor } },
+        { type: "text", x: coordSys.x + 2, y: y - 14, style: { text: name, fill: text, font: ruler.font, backgroundColor } },
+        { type: "text", x: noteX, y: y - 14, style: { text: note, fill: slow ? alert : muted, font: `12px ${fontFamily}`, backgroundColor } },
       ];
       return { type: "group", children };
     };
@@ -117,7 +119,7 @@ export class Timeline {
       joinFacts(variant, group),
       joinFacts(attempt.status, retry > 0 && `retry ${retry}`, when),
       whereItRan(attempt),
-      attempt.status === "failed" && run.headline(test),
+      attempt.status === "failed" && run.headlines[test],
     );
   }
 

@@ -21,6 +21,7 @@ interface TestsPart {
   keys: string;
   tests: number[];
   attempts: number[];
+  headlines: string[] | null;
   tagged: number[] | null;
   tags: string[][] | null;
 }
@@ -126,6 +127,7 @@ interface TimelineUpgrade {
 interface Band {
   name: string;
   note: string;
+  slow: boolean;
   start: number;
   end: number;
   lanes: number[];
