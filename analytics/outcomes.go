@@ -28,3 +28,8 @@ FROM attempts WHERE %s ORDER BY variant, file, suite, classname, name`, conditio
 	}
 	return tests, err
 }
+
+// Runners lists the runners behind the tests, with "" for any that is unknown.
+func Runners(ctx context.Context, d *Data) ([]string, error) {
+	return Select(ctx, d, "SELECT DISTINCT runner FROM attempts", func(runner *string) []any { return []any{runner} })
+}

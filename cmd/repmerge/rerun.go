@@ -72,7 +72,7 @@ func (r *rerunCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if len(tests) == 0 {
 		say(cmd, "nothing to %s", cmp.Or(r.quarantined, "rerun"))
 	}
-	runner, tests, err := r.chooseRunner(cmd, tests)
+	runner, tests, err := r.chooseRunner(cmd, tests, report)
 	if err != nil {
 		return err
 	}
@@ -126,14 +126,20 @@ func (r *rerunCommand) listed(cmd *cobra.Command, report *analytics.Data) (tests
 	return append(tests, named...), err
 }
 
-// chooseRunner also drops the tests of other runners.
-func (r *rerunCommand) chooseRunner(cmd *cobra.Command, tests []*result.Test) (*selector.Runner, []*result.Test, error) {
+// chooseRunner also drops the tests of other runners, unless the report has only one: then --for
+// corrects the guess of what that is.
+func (r *rerunCommand) chooseRunner(cmd *cobra.Command, tests []*result.Test, report *analytics.Data) (*selector.Runner, []*result.Test, error) {
 	runner := selector.Named(r.runner)
 	if runner == nil {
 		if runner = selector.For(tests...); runner == nil && (len(tests) > 0 || r.quarantined == "skip") {
 			return nil, nil, fmt.Errorf("cannot tell one runner for these tests; choose with --for: %s", strings.Join(selector.Names(), ", "))
 		}
 		return cmp.Or(runner, selector.Named("pytest")), tests, nil // all runners select nothing alike
+	}
+	if report != nil {
+		if runners, err := analytics.Runners(cmd.Context(), report); err != nil || len(runners) == 1 {
+			return runner, tests, err
+		}
 	}
 	own := slices.DeleteFunc(slices.Clone(tests), func(test *result.Test) bool { return !runner.MayOwn(test) })
 	if len(own) < len(tests) {
