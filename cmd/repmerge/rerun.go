@@ -55,6 +55,9 @@ the test runner starts, and give the new results to 'merge --retry'.`,
 func (r *rerunCommand) run(cmd *cobra.Command, args []string) (err error) {
 	var report *analytics.Data
 	if len(args) > 0 {
+		if _, found := storedRun(args); !found {
+			return fmt.Errorf("%s is not a report; give the folder that 'repmerge merge -o' wrote", args[0])
+		}
 		if report, err = new(historyFlags).openPaths(cmd, args); err != nil {
 			return err
 		}
@@ -95,7 +98,12 @@ func (r *rerunCommand) unsuccessful(cmd *cobra.Command, report *analytics.Data) 
 	outcomes := map[string][]result.Status{
 		"failed": {result.Failed}, "unfinished": {result.Incomplete}, "both": {result.Failed, result.Incomplete},
 	}
-	return analytics.TestsWhere(cmd.Context(), report, outcomes[r.only], nil)
+	tests, err := analytics.TestsWhere(cmd.Context(), report, outcomes[r.only], nil)
+	if err != nil {
+		return nil, err
+	}
+	skipped, err := analytics.TestsWhere(cmd.Context(), report, []result.Status{result.Skipped}, nil)
+	return selector.Unblock(tests, skipped), err
 }
 
 // listed takes the names from the report for entries that give only an id.

@@ -59,7 +59,7 @@ func (t Tree) File(test *result.Test) string {
 
 // Relative cuts an absolute path down to its longest ending that is a file of the tree, if any is.
 func (t Tree) Relative(name string) string {
-	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
+	name = result.CleanPath(name)
 	if IsAbsolute(name) {
 		for _, rest, more := strings.Cut(name, "/"); more; _, rest, more = strings.Cut(rest, "/") {
 			if t.kindOf(rest) == file {
@@ -99,10 +99,10 @@ func RunnerOf(test *result.Test) result.Runner {
 // NodeID gives pytest's name for a test, for a module that failed to load its file, else "".
 func (t Tree) NodeID(test *result.Test) string {
 	module, classes := t.Module(test)
-	if module == "" || test.Class == "" {
-		return module
+	if module == "" {
+		return ""
 	}
-	if test.Name != "" {
+	if !test.SuiteError && test.Name != "" && (test.Class != "" || test.File != "") {
 		classes = append(classes, test.Name)
 	}
 	return strings.Join(append([]string{module}, classes...), "::")
@@ -111,7 +111,9 @@ func (t Tree) NodeID(test *result.Test) string {
 // Module splits pytest's dotted class name, which hides where the path ends.
 func (t Tree) Module(test *result.Test) (name string, classes []string) {
 	dotted := test.Class
-	if dotted == "" { // a collection error is named after its module
+	if dotted == "" && test.File != "" {
+		return t.Relative(test.File), nil
+	} else if dotted == "" { // a collection error is named after its module
 		dotted = test.Name
 	}
 	if dotted == "" {
