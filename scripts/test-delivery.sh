@@ -18,7 +18,7 @@ if [ ! -f "$tools/ghes-3.17.json" ]; then
 	tar -xzf "$tools/$archive" -C "$tools" --strip-components 2 package/generated/api.github.com.json package/generated/ghes-3.17.json
 fi
 
-shellcheck scripts/*.sh
+shellcheck scripts/*.sh examples/runners/*.sh
 for description in api.github.com ghes-3.17; do
 	GITHUB_OPENAPI=$tools/$description.json go test ./forge/pull -count=1 "$@"
 done
