@@ -16,7 +16,7 @@ const (
 	mostGroups   = 100 // in each section
 	mostMessage  = 2000
 	mostTrace    = 4000
-	messageLines = 14
+	messageLines = 10
 )
 
 // reason is a group of tests that ended in one way, with one error signature.
@@ -29,6 +29,7 @@ type reason struct {
 	Standings map[result.Standing]int
 	// Shown and Folded are the tests that the overview names, before and after a click.
 	Shown, Folded []*result.Test
+	Screenshot    string
 }
 
 // section lists the reasons for one outcome.
@@ -99,7 +100,7 @@ func (r *reason) add(test *result.Test) {
 }
 
 // sections puts new failures first, then the largest groups.
-func (r reasons) sections() []section {
+func (r reasons) sections(withScreenshots bool) []section {
 	sorted := slices.Clone(r.all)
 	slices.SortFunc(sorted, func(a, b *reason) int {
 		return cmp.Or(b.Standings[result.NewFailure]-a.Standings[result.NewFailure], len(b.Tests)-len(a.Tests), a.ID-b.ID)
@@ -121,6 +122,9 @@ func (r reasons) sections() []section {
 				group.Shown = head(group.Tests, namesShown)
 				group.Folded = head(group.Tests[len(group.Shown):], min(room, mostNames/3))
 				room -= len(group.Folded)
+				if withScreenshots {
+					group.Screenshot = group.screenshot()
+				}
 				s.Reasons = append(s.Reasons, group)
 			}
 		}
@@ -148,8 +152,8 @@ func (r reasons) categories(rules []result.Category) []total {
 	return totals
 }
 
-// Failure is that of the group's first test. It is nil for tests that never ended.
-func (r *reason) Failure() *result.Failure { return r.Tests[0].Decisive().Failure }
+// failure is that of the group's first test. It is nil for tests that never ended.
+func (r *reason) failure() *result.Failure { return r.Tests[0].Decisive().Failure }
 
 // message says what became of a troubled test.
 func message(test *result.Test) string {
@@ -174,7 +178,7 @@ func (r *reason) Message() string {
 
 // Trace is the start of the first test's stack trace.
 func (r *reason) Trace() string {
-	if failure := r.Failure(); failure != nil {
+	if failure := r.failure(); failure != nil {
 		return excerpt(failure.Trace.String(), mostTrace)
 	}
 	return ""
@@ -183,8 +187,18 @@ func (r *reason) Trace() string {
 // Unnamed counts the tests that the overview has no room for.
 func (r *reason) Unnamed() int { return len(r.Tests) - len(r.Shown) - len(r.Folded) }
 
-// Screenshot is the path of a picture of the first test's failure, if there is one.
-func (r *reason) Screenshot() string {
+// Origin is the file name and line at which the first test failed, else the type of its error.
+func (r *reason) Origin() string {
+	failure := r.failure()
+	if failure == nil {
+		return ""
+	}
+	place := location(failure)
+	return label(cmp.Or(place[strings.LastIndexAny(place, `/\`)+1:], failure.Type))
+}
+
+// screenshot is the path of a picture of the first test's failure, if there is one.
+func (r *reason) screenshot() string {
 	path := ""
 	if detail := r.Tests[0].Decisive().Detail; detail != nil {
 		for _, attachment := range detail.Attachments {

@@ -36,7 +36,7 @@ func newReport(run *result.Run, options Options) *report {
 	s := newSurvey(run.Tests)
 	r := &report{Run: run, survey: s, reasons: groupReasons(run), HotSpot: s.hotSpot(), Timeline: s.timeline()}
 	r.frame = frame{Title: cmp.Or(options.Title, run.Info.Suite, "Test report"), Alone: options.SingleFile}
-	r.Sections, r.ByCategory = r.reasons.sections(), r.reasons.categories(run.Categories)
+	r.Sections, r.ByCategory = r.reasons.sections(!r.Alone), r.reasons.categories(run.Categories)
 	r.Totals = []*totals{
 		totalsBy("variant", run.Tests, func(t *result.Test) string { return t.Variant }),
 		totalsBy("shard", run.Tests, func(t *result.Test) string { return t.Attempts[len(t.Attempts)-1].Source.Shard }),

@@ -37,7 +37,7 @@ func parseTemplates(names ...string) (*template.Template, error) {
 		"label":    label,
 		"plain":    text.Plain,
 		"testLink": testLink,
-		"location": location,
+		"link":     link,
 		"icon":     icon,
 		"attempts": attemptIcons,
 		"recent":   recentStrip,

@@ -92,7 +92,7 @@ func (s *survey) drawEach(rowOf []*[]chart.Bar) {
 	for a := range s.attempts() {
 		if row := rowOf[a.lane]; row != nil {
 			*row = append(*row, chart.Bar{
-				Start: s.since(a.Start), End: s.since(a.End()), Mark: marksByWeight[a.weight()], Link: link(a.test),
+				Start: s.since(a.Start), End: s.since(a.End()), Mark: marksByWeight[a.weight()], Retry: a.retry, Link: link(a.test),
 				Title: fmt.Sprintf("%s: %s in %s", label(a.test.Title()), a.Status, text.Seconds(a.Duration.Seconds())),
 			})
 		}

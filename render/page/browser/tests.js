@@ -38,7 +38,7 @@ browserTest("search and filters live in the URL, and Back undoes them", async (t
   await page.getByRole("button", { name: /^flaky/ }).click();
   await page.getByRole("button", { name: /^failed/ }).click();
   await shows(page, "#matches", "10 of 128");
-  for (const [facet, value, count] of [["tag", "visual", 2], ["file", "reviews.spec.ts", 10], ["shard", "shard-1", 39]]) {
+  for (const [facet, value, count] of [["tag", "visual", 2], ["file", "reviews.spec.ts", 10], ["shard", "shard-1", 41]]) {
     await page.getByRole("button", { name: "Clear filters" }).click();
     await shows(page, "#matches", /^128 tests/);
     await page.getByLabel(facet, { exact: true }).selectOption(value);
@@ -91,6 +91,9 @@ browserTest("expected and actual pictures stand side by side", async (t) => {
   await shows(page, ".comparison", /expected[^]*actual[^]*diff/);
   const tops = await page.locator(".comparison img").evaluateAll((all) => all.map((img) => img.offsetTop));
   assert.deepEqual(tops, [tops[0], tops[0], tops[0]]);
+  await page.getByText("Slide from expected to actual").click();
+  await page.getByRole("slider").fill("20");
+  assert.equal(await page.locator(".slider img").last().evaluate((img) => img.style.clipPath), "inset(0px 0px 0px 20%)");
 });
 
 browserTest("a small report's tests need only index.html, and a single file has the attachments too", async (t) => {

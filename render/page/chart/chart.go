@@ -29,7 +29,7 @@ const (
 func (m Mark) fill() string {
 	switch m {
 	case Passed:
-		return "#3fa66f"
+		return "#35995f"
 	case Retry, Failed, Incomplete:
 		return "url(#pattern-" + string(m) + ")"
 	case Excused:
@@ -56,7 +56,7 @@ func Patterns() template.HTML {
 	} {
 		s.printf(`<pattern id="pattern-%s" width="6" height="6" patternUnits="userSpaceOnUse">`+
 			`<rect class="ink-%[1]s" width="6" height="6" fill="%s"/>`+
-			`<path d="%s" stroke="#fff" stroke-opacity=".55" stroke-width="1.4"/></pattern>`, p.mark, p.colour, p.path)
+			`<path d="%s" stroke="#fff" stroke-opacity=".35" stroke-width="1.4"/></pattern>`, p.mark, p.colour, p.path)
 	}
 	s.printf(`</defs></svg>`)
 	return s.markup()

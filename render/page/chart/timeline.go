@@ -30,6 +30,7 @@ type Band struct {
 type Bar struct {
 	Start, End float64
 	Mark       Mark
+	Retry      bool
 	Title      string // optional
 	Link       string // optional
 }
@@ -103,6 +104,9 @@ func (t *Timeline) draw(s *canvas, bar Bar, top, height float64) {
 	}
 	s.printf(`<g data-link="%s">`, html.EscapeString(bar.Link))
 	s.titled(bar.Title, shape)
+	if bar.Retry && height >= 12 && bar.End-bar.Start >= t.Span/80 {
+		s.printf(`<text class="glyph" x="%.2f%%" y="%.0f" text-anchor="middle" fill="#fff" font-weight="700">↻</text>`, 50*(bar.Start+bar.End)/t.Span, top+height/2+4)
+	}
 	s.printf(`</g>`)
 }
 

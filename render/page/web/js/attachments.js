@@ -16,13 +16,26 @@ export function attachmentList(attachments) {
     if (subject === undefined) others.push(attachment);
     else comparisons.set(subject, [...(comparisons.get(subject) ?? []), attachment]);
   }
+  return el("div", { class: "attachments" }, [...comparisons.values()].map(comparison), others.map(attachmentView));
+}
+
+/** @param {Attachment[]} images of one subject */
+function comparison(images) {
   const side = (/** @type {Attachment} */ image) => SIDES.indexOf(COMPARED.exec(image.name)?.[2].toLowerCase() ?? "");
-  return el(
-    "div",
-    { class: "attachments" },
-    [...comparisons.values()].map((images) => el("div", { class: "comparison" }, images.sort((a, b) => side(a) - side(b)).map(attachmentView))),
-    others.map(attachmentView),
-  );
+  const row = el("div", { class: "comparison" }, images.sort((a, b) => side(a) - side(b)).map(attachmentView));
+  const paired = images.length > 1 && side(images[0]) === 0 && side(images[1]) === 1;
+  return el("div", {}, row, paired && fold("Slide from expected to actual", false, () => imageSlider([...row.querySelectorAll("img")])));
+}
+
+/** @param {HTMLImageElement[]} images the expected one, then the actual one */
+function imageSlider(images) {
+  const [expected, actual] = images.map(({ src, alt }) => el("img", { src, alt }));
+  const range = el("input", { type: "range", "aria-label": "How much of the expected picture shows", input: slide });
+  function slide() {
+    actual.style.clipPath = `inset(0 0 0 ${range.value}%)`;
+  }
+  slide();
+  return el("div", { class: "slider" }, expected, actual, range);
 }
 
 /** @param {Attachment} attachment */

@@ -61,6 +61,6 @@ export class Binner {
   markOf(attempt) {
     const status = this.run.attemptStatus(attempt);
     if (status === "failed" || status === "incomplete") return status;
-    return this.run.tests.firstAttempt[this.run.attempts.test[attempt]] === attempt ? "passed" : "retry";
+    return this.run.retry(attempt) ? "retry" : "passed";
   }
 }

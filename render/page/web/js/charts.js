@@ -65,7 +65,7 @@ export function markPaint(mark) {
   const image = el("canvas", { width: "6", height: "6" });
   const pen = image.getContext("2d");
   if (!hatching || !pen) return colour;
-  Object.assign(pen, { fillStyle: colour, strokeStyle: "#ffffff8c", lineWidth: 1.4 });
+  Object.assign(pen, { fillStyle: colour, strokeStyle: "#ffffff59", lineWidth: 1.4 });
   pen.fillRect(0, 0, 6, 6);
   pen.stroke(new Path2D(hatching));
   return { image, repeat: "repeat" };

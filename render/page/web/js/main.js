@@ -34,7 +34,7 @@ function startReport() {
     const link = /** @type {Element} */ (target).closest("[data-link]")?.getAttribute("data-link");
     if (link) location.assign(link);
   });
-  for (const picture of document.querySelectorAll("img")) picture.addEventListener("error", () => picture.remove());
+  for (const picture of document.querySelectorAll(".thumbnail img")) picture.addEventListener("error", () => picture.parentElement?.remove());
   showRoute();
 }
 

@@ -109,6 +109,14 @@ export class Run {
     return -1;
   }
 
+  /**
+   * @param {number} attempt
+   * @returns {number} 0 for a test's first attempt
+   */
+  retry(attempt) {
+    return attempt - this.tests.firstAttempt[this.attempts.test[attempt]];
+  }
+
   /** @param {number} attempt */
   attemptStatus(attempt) {
     return STATUSES[this.attempts.flags[attempt] & FLAGS.status];

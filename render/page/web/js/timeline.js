@@ -71,14 +71,30 @@ export class Timeline {
   barPainter() {
     const paints = Object.fromEntries(MARKS.map((mark) => [mark, { wide: markPaint(mark), narrow: themeColour(`mark-${mark}`) }]));
     const { rowHeight } = this.layout;
+    const font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
+    /** @type {Record<string, string>} */
+    const inks = { "passed-next": themeColour("text"), retry: "#171b24" };
     return (/** @type {Item} */ { dataIndex }, /** @type {Axes} */ axes) => {
       const { start, end, top, mark } = this.bins[dataIndex];
       const [[x, y], [right]] = [axes.coord([start / 1000, top]), axes.coord([end / 1000, top])];
       const inset = rowHeight * (mark.startsWith("passed") ? 0.2 : 0.04); // trouble stands out by shape too
       const width = right - x > 4 ? right - x - 0.75 : Math.max(right - x, 2);
       const fill = width > 5 ? paints[mark].wide : paints[mark].narrow;
-      return { type: "rect", z2: MARKS.indexOf(mark), shape: { x, y: y + inset, width, height: rowHeight - 2 * inset }, style: { fill } };
+      const shape = { x, y: y + inset, width, height: rowHeight - 2 * inset };
+      const style = { text: this.barLabel(this.bins[dataIndex], shape), width: width - 8, overflow: "truncate", ellipsis: "…", font, fill: inks[mark] ?? "#fff" };
+      const z2 = MARKS.indexOf(mark);
+      return { type: "rect", z2, shape, style: { fill }, textContent: style.text ? { type: "text", z2, style } : false, textConfig: { position: "insideLeft", distance: 4 } };
     };
+  }
+
+  /**
+   * @param {Bin} bin
+   * @param {{width: number, height: number}} shape
+   */
+  barLabel({ attempt, count }, { width, height }) {
+    if (count > 1 || height < 12 || width < 20) return "";
+    const name = width > 80 ? this.run.name(this.run.attempts.test[attempt]).split(" › ").at(-1) : "";
+    return `${this.run.retry(attempt) ? "↻ " : ""}${name}`.replace(/\s+/g, " ").trim();
   }
 
   bandPainter() {
@@ -113,7 +129,7 @@ export class Timeline {
     const { variant, group } = run.place(test);
     const when = `${formatDuration(end - start)}, from ${formatDuration(start)}`;
     if (count > 1) return tooltip(formatCount(count, `short ${attempt.status} attempt`), `Starting in ${group}`, when, whereItRan(attempt), "Click to zoom in");
-    const retry = number - run.tests.firstAttempt[test];
+    const retry = run.retry(number);
     return tooltip(
       run.name(test),
       joinFacts(variant, group),
