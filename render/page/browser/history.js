@@ -26,7 +26,7 @@ browserTest("with a history, each failure says whether it is new", async (t) => 
   await shows(page, ".reason >> nth=0", "regresses", "1 new");
   await shows(page, "#overview", "known flake", "already broken", /Added[^]*newcomer/, /Removed[^]*retired/);
   await assertAccessible(page);
-  await page.getByRole("link", { name: "rots" }).click();
+  await page.locator(".names").getByText("rots").click();
   await shows(page, "#detail", "already broken");
   assert.match(await page.locator("#detail .outcomes").getAttribute("aria-label"), /passed, failed, failed/);
 });

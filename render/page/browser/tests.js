@@ -25,7 +25,7 @@ browserTest("search and filters live in the URL, and Back undoes them", async (t
   await shows(page, "#matches", /^128 tests/);
   await page.locator("#search").pressSequentially("PAYS card");
   await shows(page, "#matches", "6 of 128");
-  await page.getByLabel("variant").selectOption("mobile");
+  await page.getByLabel("variant", { exact: true }).selectOption("mobile");
   await shows(page, "#matches", "3 of 128");
   await page.reload();
   await shows(page, "#matches", "3 of 128");

@@ -28,7 +28,7 @@ browserTest("under Jenkins' policy a single file reads without any styles", asyn
 
 async function eachView(page, check) {
   await check();
-  await page.getByRole("link", { name: "applies a 10% coupon" }).click();
+  await page.locator(".names").getByText("applies a 10% coupon").click();
   await shows(page, "#detail", "Standard output");
   await check();
   for (const [name, ready] of [["Tests", ".row"], ["Timeline", "#timeline canvas"], ["Machines", "#machines canvas"]]) {
