@@ -1,5 +1,8 @@
 PREFIX ?= /usr/local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+# Property tests repeat exactly. Set another seed to explore.
+export RAPID_SEED ?= 1
+export RAPID_NOFAILFILE ?= true
 
 CHARTS := render/page/web/echarts/echarts.js
 LINTER_VERSION := v2.15.0

@@ -100,6 +100,9 @@ func (c elementCache) folder(name string) place {
 }
 
 func (p place) descend(element string) place {
+	for _, archive := range [...]string{".zip", ".gz", ".tgz", ".tar"} { // packed or not, it is the same folder
+		element = strings.TrimSuffix(element, archive)
+	}
 	if found := findLabel(element, "attempt"); found.ok {
 		p.attempt, p.marked = found.number, true
 		if before := strings.TrimRight(element[:found.from], "-_ ."); before != "" {

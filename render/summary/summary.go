@@ -162,6 +162,10 @@ func Read(path string) (*Summary, error) {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		path = filepath.Join(path, reportdir.Summary)
 	}
+	const largest = 64 << 20 // a fork's workflow may have made it
+	if info, err := os.Stat(path); err == nil && info.Size() > largest {
+		return nil, fmt.Errorf("%s is larger than %d MB, which no summary is", path, largest>>20)
+	}
 	content, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist: name the folder that a finished 'repmerge merge' wrote", path)
