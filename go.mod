@@ -82,6 +82,7 @@ require (
 	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/klauspost/cpuid/v2 v2.4.2 // indirect
 	github.com/kylelemons/godebug v1.1.0 // indirect
+	github.com/magiconair/properties v1.18.13 // indirect
 	github.com/mattn/go-runewidth v0.0.34 // indirect
 	github.com/orisano/gosax v1.1.4 // indirect
 	github.com/pierrec/lz4/v4 v4.1.33 // indirect

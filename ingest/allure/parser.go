@@ -1,0 +1,190 @@
+package allure
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/repmerge/repmerge/ingest/jsonscan"
+	"github.com/repmerge/repmerge/ingest/source"
+	"github.com/repmerge/repmerge/ingest/steptree"
+	"github.com/repmerge/repmerge/result"
+)
+
+type status uint8
+
+const (
+	unknown status = iota
+	passed
+	failed
+	broken
+	skipped
+)
+
+func statusOf(word string) status {
+	switch strings.ToLower(word) {
+	case "passed":
+		return passed
+	case "failed":
+		return failed
+	case "broken":
+		return broken
+	case "skipped":
+		return skipped
+	}
+	return unknown
+}
+
+// parser reads one JSON file. A run has many small ones, so parsers and their buffers are reused.
+type parser struct {
+	in     *source.Input
+	json   *jsonscan.Scanner
+	steps  steptree.Builder
+	detail result.Detail // gathers the attachments and secrets of the item and of its steps
+	source string        // of an attachment
+
+	facts  facts
+	output source.Clip
+	buffer [32 << 10]byte
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+func newParser(in *source.Input) *parser {
+	p := parsers.Get().(*parser)
+	p.in, p.json, p.detail = in, jsonscan.Open(in), result.Detail{}
+	p.steps.Reset()
+	return p
+}
+
+func (p *parser) finish() error {
+	defer parsers.Put(p)
+	return p.json.Finish()
+}
+
+// item is what results, steps and fixtures have in common.
+type item struct {
+	status      status
+	start, stop result.Instant
+	message     string
+	trace       result.Log
+	flags       []string // flaky, muted and known, which change no status
+}
+
+func (i *item) hasFailed() bool { return i.status == failed || i.status == broken }
+
+func (i *item) isTimed() bool { return i.start != 0 && i.stop >= i.start }
+
+// itemMember reads a member of an item whose steps go beneath the given one.
+func (p *parser) itemMember(key []byte, i *item, step int) {
+	switch string(key) {
+	case "status":
+		i.status = statusOf(p.json.Shared())
+	case "start":
+		i.start = p.json.Instant()
+	case "stop":
+		i.stop = p.json.Instant()
+	case "statusDetails":
+		for key := range p.json.Members() {
+			p.detailsMember(key, i, step == steptree.Root)
+		}
+	case "steps":
+		for range p.json.Elements() {
+			p.readStep(step)
+		}
+	case "attachments":
+		p.readAttachments()
+	}
+}
+
+func (p *parser) detailsMember(key []byte, i *item, keepTrace bool) {
+	switch string(key) {
+	case "message":
+		i.message = p.json.String()
+	case "trace":
+		if keepTrace {
+			i.trace = p.in.Spool.Keep(p.json.Long())
+		}
+	case "flaky", "muted", "known":
+		if flag := string(key); p.json.Bool() {
+			i.flags = append(i.flags, flag)
+		}
+	}
+}
+
+func (p *parser) readStep(parent int) (i item) {
+	step := p.steps.Add(parent)
+	for key := range p.json.Members() {
+		switch string(key) {
+		case "name":
+			p.steps.Name(step, p.json.Bytes())
+		case "parameters":
+			for range p.json.Elements() {
+				p.readParameter()
+			}
+		default:
+			p.itemMember(key, &i, step)
+		}
+	}
+	if i.isTimed() {
+		p.steps.Time(step, i.stop.Sub(i.start))
+	}
+	if i.hasFailed() {
+		p.steps.Fail(step, i.message)
+	}
+	return i
+}
+
+func (p *parser) readParameter() Parameter {
+	parameter := ReadParameter(p.json)
+	if parameter.Secret {
+		p.detail.Secrets = append(p.detail.Secrets, parameter.Value)
+	}
+	return parameter
+}
+
+func (p *parser) readAttachments() {
+	for range p.json.Elements() {
+		var attachment result.Attachment
+		var file string
+		for key := range p.json.Members() {
+			switch string(key) {
+			case "name":
+				attachment.Name = p.json.Shared()
+			case "type":
+				attachment.MediaType = p.json.Shared()
+			case "source":
+				file = p.json.String()
+			}
+		}
+		if file != "" {
+			p.source, attachment.Open = file, p.in.Attachment(file)
+		}
+		if attachment.Name = cmp.Or(attachment.Name, "attachment"); !p.takeAsOutput(attachment) {
+			p.detail.Attachments = append(p.detail.Attachments, attachment)
+		}
+	}
+}
+
+// takeAsOutput reads an attachment that is the test's output, and reports whether all of it was
+// kept. It then shows as other formats' output does, and needs no file in the report.
+func (p *parser) takeAsOutput(attachment result.Attachment) bool {
+	log := &p.detail.Stdout
+	if attachment.Name == "stderr" {
+		log = &p.detail.Stderr
+	} else if attachment.Name != "stdout" {
+		return false
+	}
+	if attachment.Open == nil || log.Len() > 0 || !strings.HasPrefix(attachment.MediaType, "text/plain") {
+		return false
+	}
+	content, err := attachment.Open()
+	if err != nil {
+		return false
+	}
+	defer content.Close()
+	size, err := io.CopyBuffer(&p.output, struct{ io.Reader }{content}, p.buffer[:]) // a file's WriteTo would ignore the buffer
+	*log = p.in.Spool.Keep(p.output.Take())
+	return err == nil && size <= source.LogLimit
+}

@@ -1,0 +1,142 @@
+package secrets
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/repmerge/repmerge/result"
+)
+
+// spellings gives the forms in which values turn up: without the quotes that adapters add, line by
+// line, and escaped for JSON or a URL.
+func spellings(values []string) (forms []string) {
+	for _, value := range values {
+		if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
+			value = value[1:last]
+		}
+		quoted, _ := json.Marshal(value)
+		forms = append(forms, string(quoted[1:len(quoted)-1]), url.QueryEscape(value))
+		for line := range strings.Lines(value) {
+			forms = append(forms, strings.TrimSpace(line))
+		}
+	}
+	return longestFirst(forms)
+}
+
+// longestFirst orders values so that none is masked only as far as a shorter one goes.
+func longestFirst(values []string) []string {
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return strings.Trim(value, "*") == "" })
+}
+
+// masker replaces distinctive values anywhere, and short ones where they are whole words. The zero
+// value replaces nothing.
+type masker struct {
+	anywhere *strings.Replacer
+	longest  int
+	words    []string
+}
+
+func newMasker(values []string) (m masker) {
+	var pairs []string
+	for _, value := range longestFirst(values) {
+		pairs, m.longest = append(pairs, value, Mask), max(m.longest, len(value))
+	}
+	if len(pairs) > 0 {
+		m.anywhere = strings.NewReplacer(pairs...)
+	}
+	return m
+}
+
+func (m masker) with(words []string) masker {
+	m.words = longestFirst(slices.Clone(words))
+	return m
+}
+
+func (m masker) mask(text string) string {
+	if m.anywhere != nil {
+		text = m.anywhere.Replace(text)
+	}
+	for _, word := range m.words {
+		text = maskWord(text, word)
+	}
+	return text
+}
+
+func maskWord(text, word string) string {
+	var masked strings.Builder
+	copied := 0
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return masked.String() + text[copied:]
+		}
+		start, end := from+i, from+i+len(word)
+		if from = start + 1; !isAlphanumeric(text, start-1) && !isAlphanumeric(text, end) {
+			masked.WriteString(text[copied:start] + Mask)
+			copied, from = end, end
+		}
+	}
+}
+
+func isAlphanumeric(text string, i int) bool {
+	return i >= 0 && i < len(text) && (text[i]-'0' <= 9 || (text[i]|0x20)-'a' < 26)
+}
+
+// blankAttachment masks an attachment that turns out to be text.
+func (m masker) blankAttachment(attachment *result.Attachment) {
+	open := attachment.Open
+	if attachment.Name = m.mask(attachment.Name); open == nil {
+		return
+	}
+	attachment.Open = func() (io.ReadCloser, error) {
+		file, err := open()
+		if err != nil {
+			return nil, err
+		}
+		buffered := bufio.NewReaderSize(file, 64<<10)
+		var content io.Reader = buffered
+		if head, _ := buffered.Peek(512); strings.HasPrefix(http.DetectContentType(head), "text/") {
+			content = &maskingReader{masker: m, from: buffered}
+		}
+		return struct {
+			io.Reader
+			io.Closer
+		}{content, file}, nil
+	}
+}
+
+// maskingReader masks a stream piece by piece. It holds back the end of each piece, where a secret
+// may have begun, and masks that again with the next.
+type maskingReader struct {
+	masker
+	from        *bufio.Reader
+	ready, held string
+	err         error
+}
+
+func (r *maskingReader) Read(p []byte) (int, error) {
+	for r.ready == "" && r.err == nil {
+		var piece []byte
+		piece, r.err = r.from.Peek(r.from.Size())
+		text := r.mask(r.held + string(piece))
+		_, _ = r.from.Discard(len(piece))
+		end := len(text)
+		if r.err == nil {
+			end = max(end-max(r.longest, distinctive), 0)
+		}
+		r.ready, r.held = text[:end], text[end:]
+	}
+	if r.ready == "" {
+		return 0, r.err
+	}
+	n := copy(p, r.ready)
+	r.ready = r.ready[n:]
+	return n, nil
+}
