@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"github.com/repmerge/repmerge/ingest/allure"
 	"github.com/repmerge/repmerge/ingest/junit"
 	"github.com/repmerge/repmerge/ingest/playwright"
 	"github.com/repmerge/repmerge/ingest/source"
@@ -8,6 +9,7 @@ import (
 
 // formats are asked in this order whether a file is theirs.
 var formats = []*source.Format{
+	&allure.Format,
 	&junit.Format,
 	&playwright.Blob,
 	&playwright.JSON,

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/repmerge/repmerge/ingest/secrets"
 	"github.com/repmerge/repmerge/ingest/source"
 	"github.com/repmerge/repmerge/result"
 )
@@ -53,7 +54,9 @@ func Read(ctx context.Context, options Options, spool *source.Spool) (*result.In
 	if err := errors.Join(ctx.Err(), spool.Flush()); err != nil {
 		return nil, err
 	}
-	return found.finish(arguments), nil
+	inputs := found.finish(arguments)
+	secrets.Blank(inputs.Reports, spool)
+	return inputs, spool.Flush()
 }
 
 func readAll(ctx context.Context, queue []*candidate, spool *source.Spool, done int, progress func(int, int)) []reading {

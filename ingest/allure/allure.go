@@ -2,6 +2,7 @@
 package allure
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"path"
@@ -37,8 +38,11 @@ func isUUID(text string) bool {
 
 func claims(name string, head []byte) bool {
 	base := path.Base(name)
-	if sideFiles[base] != nil || isAttachment(base) { // a shell's glob names attachments too
+	if isAttachment(base) { // a shell's glob names those too
 		return true
+	}
+	if sideFiles[base] != nil { // unless it is the JUnit report of a suite with such a name
+		return !bytes.Contains(head, []byte("<testsuite"))
 	}
 	for _, suffix := range [...]string{resultSuffix, containerSuffix, globalsSuffix} {
 		if id, found := strings.CutSuffix(base, suffix); found {

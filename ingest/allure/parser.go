@@ -43,6 +43,7 @@ type parser struct {
 	steps  steptree.Builder
 	detail result.Detail // gathers the attachments and secrets of the item and of its steps
 	source string        // of an attachment
+	isTest bool          // and not a fixture or the run
 
 	facts  facts
 	output source.Clip
@@ -53,7 +54,7 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 func newParser(in *source.Input) *parser {
 	p := parsers.Get().(*parser)
-	p.in, p.json, p.detail = in, jsonscan.Open(in), result.Detail{}
+	p.in, p.json, p.detail, p.source, p.isTest = in, jsonscan.Open(in), result.Detail{}, "", false
 	p.steps.Reset()
 	return p
 }
@@ -176,7 +177,7 @@ func (p *parser) takeAsOutput(attachment result.Attachment) bool {
 	} else if attachment.Name != "stdout" {
 		return false
 	}
-	if attachment.Open == nil || log.Len() > 0 || !strings.HasPrefix(attachment.MediaType, "text/plain") {
+	if !p.isTest || attachment.Open == nil || log.Len() > 0 || !strings.HasPrefix(attachment.MediaType, "text/plain") {
 		return false
 	}
 	content, err := attachment.Open()

@@ -41,7 +41,7 @@ func (p *parser) readResult() *record {
 	*f = facts{titlePath: f.titlePath[:0], parameters: f.parameters[:0]}
 	var meta result.Meta
 	var outcome item
-	p.source = ""
+	p.isTest = true
 	for key := range p.json.Members() {
 		switch string(key) {
 		case "uuid":

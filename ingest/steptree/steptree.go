@@ -66,6 +66,9 @@ func (b *Builder) Fail(step int, message string) {
 	b.nodes[step].failed, b.nodes[step].message, b.failed = true, message, true
 }
 
+// HasFailure reports whether any step failed.
+func (b *Builder) HasFailure() bool { return b.failed }
+
 // Keep gives the attempt its steps if they explain anything: it broke off or failed, or it passed
 // although a step failed.
 func (b *Builder) Keep(attempt *result.Attempt) {
