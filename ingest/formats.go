@@ -2,6 +2,8 @@ package ingest
 
 import (
 	"github.com/repmerge/repmerge/ingest/allure"
+	"github.com/repmerge/repmerge/ingest/ctrf"
+	"github.com/repmerge/repmerge/ingest/gotest"
 	"github.com/repmerge/repmerge/ingest/junit"
 	"github.com/repmerge/repmerge/ingest/playwright"
 	"github.com/repmerge/repmerge/ingest/source"
@@ -13,4 +15,6 @@ var formats = []*source.Format{
 	&junit.Format,
 	&playwright.Blob,
 	&playwright.JSON,
+	&ctrf.Format,
+	&gotest.Format,
 }

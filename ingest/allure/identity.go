@@ -9,11 +9,12 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/repmerge/repmerge/ingest/source"
 	"github.com/repmerge/repmerge/result"
 )
 
-// identify names the test as its runner's other formats do. The source is that of any attachment.
-func (f *facts) identify(r *record, meta *result.Meta, source string) {
+// identify names the test as its runner's other formats do. The attachment is any one's path.
+func (f *facts) identify(r *record, meta *result.Meta, attachment string) {
 	r.key = f.key()
 	switch {
 	case f.framework == "playwright":
@@ -21,7 +22,7 @@ func (f *facts) identify(r *record, meta *result.Meta, source string) {
 	case f.framework == "pytest":
 		f.identifyPytest(r)
 	case f.stage == "scheduled" && f.framework == "" && f.thread == "" && f.host != "" && f.testCaseID == 0:
-		r.runner, r.Variant = result.Marathon, poolOf(source)
+		r.runner, r.Variant = result.Marathon, poolOf(attachment)
 		r.Class, r.Name = f.classAndMethod()
 	default:
 		f.identifyOther(r)
@@ -97,11 +98,8 @@ func (f *facts) identifyPlaywright(r *record) {
 // cutFile splits a full name after the JavaScript or TypeScript file that it starts with, if any.
 func cutFile(fullName string) (file, rest string) {
 	for i := range len(fullName) {
-		if c := fullName[i]; c == ' ' || c == '#' || c == ':' {
-			switch path.Ext(fullName[:i]) {
-			case ".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs":
-				return fullName[:i], fullName[i:]
-			}
+		if c := fullName[i]; (c == ' ' || c == '#' || c == ':') && source.IsScript(fullName[max(i-4, 0):i]) {
+			return fullName[:i], fullName[i:]
 		}
 	}
 	return "", fullName
@@ -126,8 +124,8 @@ func (f *facts) identifyPytest(r *record) {
 }
 
 // poolOf reads Marathon's layout of attachments, KIND/POOL/DEVICE/FILE.
-func poolOf(source string) string {
-	parts := strings.Split(result.CleanPath(source), "/")
+func poolOf(attachment string) string {
+	parts := strings.Split(result.CleanPath(attachment), "/")
 	if n := len(parts); n >= 4 && slices.Contains([]string{"logs", "video", "screenshot"}, parts[n-4]) {
 		return parts[n-3]
 	}
