@@ -8,7 +8,7 @@ CHARTS := render/page/web/echarts/echarts.js
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test test-race test-consumers test-delivery lint bench install dist clean
+.PHONY: build demo test test-race test-consumers test-delivery test-buckets test-scale lint bench install dist clean
 
 build: $(CHARTS)
 	go build -ldflags '-s -X main.version=$(VERSION)' -o bin/repmerge ./cmd/repmerge
@@ -28,6 +28,12 @@ test-consumers: build
 
 test-delivery: build
 	scripts/test-delivery.sh
+
+test-buckets: build
+	scripts/test-scale.sh buckets
+
+test-scale: build
+	scripts/test-scale.sh
 
 lint: $(LINTER) node_modules
 	$(LINTER) run ./...

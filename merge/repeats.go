@@ -97,9 +97,7 @@ func mayBeSetup(e entry) bool {
 func (m *merger) numberOccurrences() {
 	var inOneReport, acrossReports []entry
 	for _, group := range m.repeats {
-		repetitions := groupBy(group, func(e entry) int32 { return e.Repetition })
-		isPlain := func(e entry) bool { return e.Repetition == 0 }
-		shared := slices.ContainsFunc(group, isPlain) || len(repetitions) < len(group) && group[0].part.Shards == 0
+		shared := !areRepetitions(group)
 		for i, e := range group {
 			e.Occurrence, e.Shared = int32(i), shared
 		}
@@ -117,6 +115,14 @@ func (m *merger) numberOccurrences() {
 	}
 	m.hint(acrossReports, "in different reports", "If those are platforms or browsers, label them with --variant. "+
 		"If one is a re-run, name it with --retry or put attempt-N in its path.")
+}
+
+// areRepetitions reports whether a key's tests are deliberate repeats of one test. Playwright deals
+// those to several shards, and never runs two tests of one name.
+func areRepetitions(group []entry) bool {
+	set := group[0].part.leader().member
+	return !slices.ContainsFunc(group, func(e entry) bool { return e.Repetition == 0 || e.part != group[0].part }) ||
+		set != nil && !slices.ContainsFunc(group, func(e entry) bool { return e.Runner != result.Playwright || e.part.leader().member != set })
 }
 
 func (m *merger) hint(entries []entry, where, advice string) {

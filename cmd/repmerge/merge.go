@@ -34,6 +34,7 @@ type mergeOptions struct {
 	history  mergeHistory
 	past     pastFlags
 	page     pageFlags
+	github   githubFlags
 	exitZero bool
 }
 
@@ -63,6 +64,7 @@ repmerge could not do its job. The report is written for all three verdicts.`,
 	o.history.register(cmd)
 	o.past.register(cmd)
 	o.page.register(cmd)
+	o.github.register(cmd)
 	return cmd
 }
 
@@ -110,6 +112,7 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	index := filepath.Join(o.inputs.output, reportdir.Page)
 	colour := isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""
 	_ = terminal.Write(cmd.OutOrStdout(), account, index, colour)
+	o.github.report(cmd, account, o.inputs.output, o.page.options.Title)
 	o.page.show(cmd, index)
 	return o.history.conclude(cmd, recorded, o.exit(run.Verdict))
 }

@@ -13,7 +13,7 @@ import (
 func (p *parser) foldSplitRecords(s *suite) {
 	tests := p.report.Tests[s.first:]
 	isConsole := strings.HasPrefix(s.name, "JUnit ")
-	if len(tests) < 2 || p.runner != result.Pytest && p.runner != result.Playwright && !isConsole && tests[0].Class != jestLoadFailure {
+	if len(tests) < 2 || p.runner != result.Pytest && !isConsole && tests[0].Class != jestLoadFailure {
 		return
 	}
 	groups := groupByName(tests)
@@ -27,10 +27,6 @@ func (p *parser) foldSplitRecords(s *suite) {
 		case len(group) > 1 && (p.runner == result.Pytest || first.Class == jestLoadFailure):
 			kept = append(kept, joinEntries(tests, group, !evenly))
 			continue
-		case len(group) > 1 && p.runner == result.Playwright: // it forbids equal titles, so this is repeat-each
-			for n, i := range group {
-				tests[i].Repetition = int32(n + 1)
-			}
 		case len(group) > 1 && isConsole:
 			for _, i := range group {
 				tests[i].Suite = joinSuites(tests[i].Suite, uniqueID(&tests[i]))
@@ -44,13 +40,22 @@ func (p *parser) foldSplitRecords(s *suite) {
 	p.closed = slices.DeleteFunc(p.closed, func(inner *suite) bool { return inner.last > s.first })
 }
 
+// numberRepetitions marks Playwright's repeated names. It forbids equal titles, so they are repeat-each.
+func numberRepetitions(tests []result.Test) {
+	for _, group := range groupByName(tests) {
+		for n := 0; n < len(group) && len(group) > 1; n++ {
+			tests[group[n]].Repetition = int32(n + 1)
+		}
+	}
+}
+
 // groupByName lists the positions of each name, in the order of first appearance.
 func groupByName(tests []result.Test) [][]int {
-	type name struct{ class, name string }
+	type name struct{ variant, class, name string }
 	groups, positions := make([][]int, 0, len(tests)), make([]int, len(tests))
 	seen := make(map[name]int, len(tests))
 	for i := range tests {
-		key := name{tests[i].Class, tests[i].Name}
+		key := name{tests[i].Variant, tests[i].Class, tests[i].Name}
 		if group, repeated := seen[key]; repeated && key.name != "" {
 			groups[group] = append(groups[group], i)
 			continue

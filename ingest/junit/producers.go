@@ -74,11 +74,6 @@ func (p *parser) applyProducerRules(c *testcase) {
 		if c.main.Status == result.Skipped && !c.askedToSkip && p.suite().stamp.start != 0 {
 			p.unrun++
 		}
-		if len(c.earlier) > 0 { // the case's time sums every attempt
-			for _, attempt := range c.earlier {
-				c.main.Duration = max(c.main.Duration-attempt.Duration, 0)
-			}
-		}
 	case p.runner == result.GoTest:
 		c.main.Nested = strings.Contains(test.Name, "/")
 	case p.runner == result.Marathon:
@@ -186,6 +181,7 @@ func (p *parser) finishDocument() {
 	if p.runner != result.Playwright {
 		return
 	}
+	numberRepetitions(p.report.Tests)
 	if p.unrun > 0 {
 		p.addProblem(result.RunStopped, "tests are listed as skipped that nothing asked to skip, so they were interrupted or never ran",
 			"Playwright's blob or JSON reporter says why.")
