@@ -95,7 +95,7 @@ func ofVariant(units []unit, variant string) ([]unit, error) {
 	others := map[string]bool{}
 	units = slices.DeleteFunc(units, func(u unit) bool {
 		others[u.test.Variant] = true
-		return u.test.Variant != variant
+		return !u.test.InVariant(variant)
 	})
 	if len(units) == 0 {
 		return nil, fmt.Errorf("no test has the variant %q; the variants are %q", variant, slices.Sorted(maps.Keys(others)))

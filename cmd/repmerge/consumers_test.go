@@ -22,6 +22,7 @@ func consumerTools(dir string) (env []string, err error) {
 	return []string{
 		"PATH=" + strings.Join([]string{tools + "/bin", tools + "/node_modules/.bin", tools + "/conda/bin", os.Getenv("PATH")}, ":"),
 		"TOOLS=" + tools, "HOME=" + dir, "GOCACHE=" + filepath.Join(cache, "go-build"), "GOTOOLCHAIN=local", "LC_ALL=C.UTF-8",
+		"npm_config_update_notifier=false",
 	}, os.Symlink(tools+"/node_modules", filepath.Join(dir, "node_modules"))
 }
 
@@ -124,5 +125,5 @@ func (p sampleProject) run(script string, passes bool, env ...string) []string {
 func (p sampleProject) quarantineFailures(report string) {
 	entries := repmerge(p, p.dir, 0, "query", "--format", "json",
 		"SELECT DISTINCT variant, suite, file, classname, name, runner, '2999-01-01' AS expires FROM attempts WHERE outcome = 'failed'", report)
-	writeFile(p, filepath.Join(p.dir, ".repmerge/quarantine.yaml"), `{"version": 1, "tests": `+entries+"}")
+	writeFile(p, filepath.Join(p.dir, ".repmerge/quarantine.yaml"), strings.Replace(entries, `"rows"`, `"version": 1, "tests"`, 1))
 }

@@ -71,7 +71,7 @@ func (r *rerunCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	tests = slices.DeleteFunc(tests, func(test *result.Test) bool { return r.variant != "" && test.Variant != r.variant })
+	tests = slices.DeleteFunc(tests, func(test *result.Test) bool { return r.variant != "" && !test.InVariant(r.variant) })
 	if len(tests) == 0 {
 		say(cmd, "nothing to %s", cmp.Or(r.quarantined, "rerun"))
 	}

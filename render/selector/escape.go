@@ -81,4 +81,4 @@ func anyOf(patterns []string) string {
 }
 
 // byName is the list entry of runners whose lists hold what their options do.
-func byName(_ *result.Test, t target) string { return t.name }
+func byName(_ *result.Test, t target) []string { return []string{t.name} }

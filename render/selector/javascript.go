@@ -1,7 +1,6 @@
 package selector
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/repmerge/repmerge/internal/checkout"
@@ -33,7 +32,9 @@ var jest = Runner{
 			for i, file := range files {
 				files[i] = jsPattern(file)
 			}
-			return quote(`^(?!(?:.*/)?` + anyOf(files) + `$)`)
+			// Jest tries the absolute path too, and a longer path may end in the same way.
+			const here = `"$(pwd -P | sed 's/[][\.*^$+?(){}|]/\\&/g')"`
+			return quote(`^(?!(?:`) + here + quote(`/|\./)?`+anyOf(files)+`$)`)
 		})
 	},
 }
@@ -118,56 +119,7 @@ func skipByFile(groups []group, only func(file string) string, except func(files
 	}
 	rest := namePattern(frame, everywhere)
 	if len(files) > 0 {
-		rest = except(files) + " --passWithNoTests" + rest
+		rest = "--passWithNoTests " + except(files) + rest
 	}
 	return append(steps, step{args: rest})
 }
-
-// Playwright's --grep sees the project, the file and the titles, each followed by its tags. Unlike a
-// test list it can tell a test from a group of the same name, and takes any character.
-const playwrightTags = `( @\S+)*`
-
-var playwright = Runner{
-	Name: "playwright", Program: "npx playwright test", reports: []result.Runner{result.Playwright},
-	locate: func(test *result.Test, _ checkout.Tree) target {
-		file := playwrightFile(test)
-		if file == "" || test.SuiteError && !checkout.IsSource(file) {
-			return target{}
-		}
-		name := ".*"
-		if project := playwrightProject(test); project != "" {
-			name = jsPattern(project)
-		}
-		name += " " + strings.ReplaceAll(jsPattern(file), "/", `[\\/]`)
-		if test.SuiteError {
-			return target{name: name + " .*"}
-		}
-		for title := range strings.SplitSeq(test.Name, result.Separator) {
-			name += playwrightTags + " " + titlePattern(title, result.Separator)
-		}
-		return target{name: name}
-	},
-	run:  func(g group) step { return playwrightGrep("--grep", g) },
-	skip: func(groups []group) []step { return []step{playwrightGrep("--grep-invert", groups[0])} },
-	line: func(test *result.Test, _ target) string {
-		line := playwrightFile(test)
-		if project := playwrightProject(test); project != "" {
-			line = "[" + project + "]" + result.Separator + line
-		}
-		if test.SuiteError {
-			return line
-		}
-		if strings.Count(test.Name, "›") != strings.Count(test.Name, result.Separator) {
-			return ""
-		}
-		return line + result.Separator + test.Name
-	},
-}
-
-func playwrightGrep(option string, g group) step {
-	return step{args: Words(option, "/^ "+anyOf(g.names)+playwrightTags+"$/")}
-}
-
-func playwrightFile(test *result.Test) string { return cmp.Or(test.File, test.Class) }
-
-func playwrightProject(test *result.Test) string { return test.Variant }

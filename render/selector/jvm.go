@@ -62,9 +62,9 @@ var maven = Runner{
 		}
 		return pattern
 	}),
-	run:  func(g group) step { return surefireFilter(strings.Join(g.names, ",")) },
-	skip: func(groups []group) []step { return []step{surefireFilter("!" + strings.Join(groups[0].names, ",!"))} },
-	line: byName,
+	run:   func(g group) step { return surefireFilter(strings.Join(g.names, ",")) },
+	skip:  func(groups []group) []step { return []step{surefireFilter("!" + strings.Join(groups[0].names, ",!"))} },
+	lines: byName,
 }
 
 // surefireLiteral puts the one-character wildcard in place of syntax, for which there is no escape.
@@ -93,5 +93,5 @@ var gradle = Runner{
 		}
 		return []step{{args: `--init-script "$helpers/skip.gradle"`, helper: "skip.gradle", content: script + "} }"}}
 	},
-	line: byName,
+	lines: byName,
 }

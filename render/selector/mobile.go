@@ -12,7 +12,7 @@ var android = Runner{
 	locate: locateJVM(func(name jvmName) string { return name.class + "#" + name.method + name.row }),
 	run:    func(g group) step { return instrumentation("class", g) },
 	skip:   func(groups []group) []step { return []step{instrumentation("notClass", groups[0])} },
-	line:   byName,
+	lines:  byName,
 }
 
 func instrumentation(argument string, g group) step {
@@ -36,7 +36,7 @@ var xcodebuild = Runner{
 		}
 		return target{name: path + "/" + test.Name}
 	},
-	run:  func(g group) step { return step{args: prefixed("-only-testing:", g.names...)} },
-	skip: func(groups []group) []step { return []step{{args: prefixed("-skip-testing:", groups[0].names...)}} },
-	line: byName,
+	run:   func(g group) step { return step{args: prefixed("-only-testing:", g.names...)} },
+	skip:  func(groups []group) []step { return []step{{args: prefixed("-skip-testing:", groups[0].names...)}} },
+	lines: byName,
 }

@@ -13,7 +13,7 @@ var pytest = Runner{
 	locate: func(test *result.Test, tree checkout.Tree) target { return target{name: operand(tree.NodeID(test))} },
 	run:    func(g group) step { return step{args: Words(g.names...)} },
 	skip:   pytestSkip,
-	line:   byName,
+	lines:  byName,
 }
 
 // pytestSkip loads a plugin, because --deselect test_one would also drop test_one_more.

@@ -79,16 +79,16 @@ const NoTest = "repmerge-selects-no-test"
 
 // list gives the lines of the runner's own list file.
 func (s *Selection) list() ([]string, error) {
-	if s.runner.line == nil || s.mode == Skip && s.runner == &pytest {
+	if s.runner.lines == nil || s.mode == Skip && s.runner == &pytest {
 		return nil, fmt.Errorf("%s reads no list that does this exactly; use --format sh", s.runner.Name)
 	}
 	var lines []string
 	for i, test := range s.tests {
-		line := s.runner.line(test, s.targets[i])
-		if line == "" || !printable(line) {
+		entries := s.runner.lines(test, s.targets[i])
+		if entries == nil || !printable(entries[0]) {
 			return nil, fmt.Errorf("a %s list cannot hold %q; use --format sh", s.runner.Name, test.Title())
 		}
-		lines = append(lines, line)
+		lines = append(lines, entries...)
 	}
 	if len(lines) == 0 && s.mode == Run {
 		lines = append(lines, NoTest)

@@ -20,8 +20,8 @@ type Runner struct {
 	locate func(*result.Test, checkout.Tree) target
 	run    func(group) step
 	skip   func([]group) []step
-	// line gives a test's entry in the runner's list file. It is nil if the runner reads none.
-	line func(*result.Test, target) string
+	// lines gives a test's entries in the runner's list file. It is nil if the runner reads none.
+	lines func(*result.Test, target) []string
 }
 
 // target is a test in its runner's terms.
