@@ -22,8 +22,8 @@ const (
 // baseline is the few recent runs that a new one is compared with.
 type baseline struct {
 	data *Data
-	// previous is the position of the last run of the same branch, else of the latest baseline run.
-	previous int
+	// previous is the key of the last run of the same branch, else of the latest baseline run.
+	previous result.Hash
 	tests    map[result.Hash]*usual
 }
 
@@ -52,17 +52,17 @@ func (e *evidence) readBaseline(ctx context.Context, d *Data, now flaky.Run) (*b
 			break
 		}
 	}
-	b := &baseline{previous: append(e.latest(1, func(i int) bool { return e.Runs[i].Branch == now.Branch }), chosen[0])[0]}
+	previous := append(e.latest(1, func(i int) bool { return e.Runs[i].Branch == now.Branch }), chosen[0])[0]
 	var runs []store.Run
 	var keys []result.Hash
 	for _, i := range chosen {
 		runs, keys = append(runs, e.stored[i]), append(keys, e.stored[i].Key)
 	}
-	if !slices.Contains(chosen, b.previous) {
-		runs = append(runs, e.stored[b.previous])
+	if !slices.Contains(chosen, previous) {
+		runs = append(runs, e.stored[previous])
 	}
-	b.data = d.Only(runs)
-	query := fmt.Sprintf(baselineQuery, hashes(keys), int64(keys[0]), int64(e.stored[b.previous].Key))
+	b := &baseline{data: d.Only(runs), previous: e.stored[previous].Key}
+	query := fmt.Sprintf(baselineQuery, hashes(keys), int64(keys[0]), int64(b.previous))
 	tests, err := Select(ctx, b.data, query, func(u *usual) []any {
 		return []any{&u.key, &u.runs, &u.inLatest, &u.failedBefore, &u.mean, &u.longest}
 	})
@@ -135,10 +135,7 @@ func (b *baseline) findMissing(ctx context.Context, run *result.Run, memory *Mem
 	if len(removed) == 0 || len(run.Problems) > 0 { // then absence says nothing of the code
 		return nil
 	}
-	if len(removed) > mostListed {
-		removed = nil
-	}
-	names, err := selectNames(ctx, b.data, removed)
+	names, err := selectNames(ctx, b.data, among(removed))
 	for _, name := range names {
 		if test := b.tests[name.key]; test != nil && test.inLatest && !test.present {
 			run.Changes.Removed = append(run.Changes.Removed, result.Change{Key: name.key, Title: name.Title()})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
 )
@@ -28,20 +30,9 @@ func Flakes(ctx context.Context, d *Data, options FlakeOptions) (*result.Health,
 	if e.Standalone = options.Standalone; e.Standalone {
 		e.Runs[0].Default = true
 	}
-	var shards []shardTotal
-	err := e.gather(ctx, d, nil, func(ctx context.Context, d *Data) (err error) { shards, err = selectShards(ctx, d); return err })
+	shards, err := e.gather(ctx, d)
 	if err != nil {
 		return nil, err
-	}
-	if err := e.addNames(ctx, d); err != nil {
-		return nil, err
-	}
-	for _, shard := range shards {
-		run := &e.Runs[e.positions[shard.run]]
-		if run.ShardSizes == nil {
-			run.ShardSizes = map[string]int{}
-		}
-		run.ShardSizes[shard.name] = shard.tests
 	}
 
 	health.Tests = e.Assess()
@@ -59,6 +50,33 @@ func Flakes(ctx context.Context, d *Data, options FlakeOptions) (*result.Health,
 	})
 	flaky.Sort(health.Tests)
 	return health, nil
+}
+
+// gather reads every test. Its queries have a connection each, so that one scans while the rows of
+// another are read.
+func (e *evidence) gather(ctx context.Context, d *Data) (shards []shardTotal, err error) {
+	var failures []execution
+	var presences []presence
+	second, third := d.Only(e.stored), d.Only(e.stored)
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) { failures, err = selectFailures(groupCtx, d); return err })
+	group.Go(func() (err error) { presences, err = e.selectPresence(groupCtx, second); return err })
+	group.Go(func() (err error) { shards, err = selectShards(groupCtx, third); return err })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	e.addFailures(failures)
+	for _, shard := range shards {
+		run := &e.Runs[e.positions[shard.run]]
+		if run.ShardSizes == nil {
+			run.ShardSizes = map[string]int{}
+		}
+		run.ShardSizes[shard.name] = shard.tests
+	}
+	if err := e.addPresence(ctx, d, presences); err != nil {
+		return nil, err
+	}
+	return shards, e.addNames(ctx, d)
 }
 
 const shardsQuery = `

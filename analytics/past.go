@@ -1,13 +1,24 @@
 package analytics
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
+)
+
+// A merge must stay quick, so of a large suite it reads fewer runs: the newest that hold so many
+// attempts, but never under so many runs, nor without the latest few of the default branch.
+const (
+	recalledAttempts    = 500_000
+	leastRecalledRuns   = 30
+	recalledDefaultRuns = 10
 )
 
 // Memory is what a history knows that bears on a new run's verdict.
@@ -21,34 +32,48 @@ type Memory struct {
 // Recall compares a run with the runs before it. It fills in the run's Changes, and the Past of each
 // test that failed or flaked. A partial run is one in which only some tests were meant to run.
 func Recall(ctx context.Context, d *Data, run *result.Run, partial bool) (*Memory, error) {
-	stored := d.Runs()
-	placed := placeRuns(append(slices.Clone(stored), store.Run{Info: run.Info}), run.Info.DefaultBranch)
-	e, now := newEvidence(stored, placed[:len(stored)]), placed[len(stored)]
-	run.Changes = &result.Changes{Runs: len(stored),
+	placed := placeRuns(append(slices.Clone(d.Runs()), store.Run{Info: run.Info}), run.Info.DefaultBranch)
+	e, now := newEvidence(recalled(d.Runs(), placed)), placed[len(placed)-1]
+	run.Changes = &result.Changes{Runs: len(e.Runs),
 		Fixed: []result.Change{}, Added: []result.Change{}, Removed: []result.Change{}, Slower: []result.Change{}}
 	memory := &Memory{Broken: map[result.Hash]bool{}}
-	if len(stored) == 0 {
+	if len(e.Runs) == 0 {
 		return memory, nil
 	}
-
-	base, err := e.readBaseline(ctx, d, now)
-	if err != nil {
-		return nil, err
-	}
-	recovered := base.compare(run)
-	if !partial {
-		if err := base.findMissing(ctx, run, memory); err != nil {
-			return nil, err
+	var troubled []*result.Test
+	watched := map[result.Hash]bool{}
+	for _, test := range run.Tests {
+		if test.Outcome == result.Failed || test.Outcome == result.Flaky || test.Outcome == result.Quarantined {
+			troubled, watched[test.Key] = append(troubled, test), true
 		}
 	}
 
-	troubled := slices.DeleteFunc(slices.Clone(run.Tests), func(t *result.Test) bool {
-		return t.Outcome != result.Failed && t.Outcome != result.Flaky && t.Outcome != result.Quarantined
-	})
-	records, err := e.assessOnly(ctx, d, run, append(recovered, troubled...))
-	if err != nil {
+	var executions []execution
+	var reading errgroup.Group
+	window := d.Only(e.stored)
+	read := func() (err error) {
+		executions, err = selectInBrief(ctx, window, slices.Collect(maps.Keys(watched)))
+		return err
+	}
+	if len(troubled) > 0 {
+		reading.Go(read)
+	}
+	base, err := e.readBaseline(ctx, d, now)
+	var recovered []*result.Test
+	if err == nil {
+		if recovered = base.compare(run); len(recovered) > 0 && len(troubled) == 0 {
+			reading.Go(read)
+		}
+		if !partial {
+			err = base.findMissing(ctx, run, memory)
+		}
+	}
+	if err = cmp.Or(reading.Wait(), err); err != nil {
 		return nil, err
 	}
+
+	e.addBrief(executions, watched)
+	records := e.assessOnly(slices.Concat(troubled, recovered), run)
 	for _, test := range troubled {
 		var broken bool
 		if test.Past, broken = e.tests[test.Key].Standing(records[test.Key], test, now.Default); broken {
@@ -56,35 +81,67 @@ func Recall(ctx context.Context, d *Data, run *result.Run, partial bool) (*Memor
 		}
 	}
 	for _, test := range recovered {
-		if e.tests[test.Key].WasFault(base.previous) {
+		if e.tests[test.Key].WasFault(e.positions[base.previous]) {
 			run.Changes.Fixed = append(run.Changes.Fixed, result.Change{Key: test.Key, Title: test.Title()})
 		}
 	}
 	return memory, nil
 }
 
-// mostListed is the most tests that a query names. Past it, reading every test is as quick.
-const mostListed = 2000
-
-// assessOnly judges some tests. Of the others it reads just enough to recognise outages.
-func (e *evidence) assessOnly(ctx context.Context, d *Data, run *result.Run, tests []*result.Test) (map[result.Hash]*result.Flakiness, error) {
-	if len(tests) == 0 {
-		return nil, nil
+// recalled picks the runs that a merge reads.
+func recalled(stored []store.Run, placed []flaky.Run) (runs []store.Run, places []flaky.Run) {
+	attempts, onDefault := 0, 0
+	for i, run := range slices.Backward(stored) {
+		if attempts < recalledAttempts || len(runs) < leastRecalledRuns || placed[i].Default && onDefault < recalledDefaultRuns {
+			runs, places, attempts = append(runs, run), append(places, placed[i]), attempts+run.Attempts
+			if placed[i].Default {
+				onDefault++
+			}
+		}
 	}
+	slices.Reverse(runs)
+	slices.Reverse(places)
+	return runs, places
+}
+
+// addBrief adds what selectInBrief read. A test that was not watched is taken to be in every run.
+func (e *evidence) addBrief(executions []execution, watched map[result.Hash]bool) {
+	var everyRun flaky.RunSet
+	for run := range e.Runs {
+		everyRun.Add(run)
+	}
+	e.addFailures(executions)
+	for i := range executions {
+		x := &executions[i]
+		test, run := e.test(x.test), e.positions[x.run]
+		test.Shared, test.SuiteError = test.Shared || x.shared, test.SuiteError || x.suiteError
+		test.File = cmp.Or(x.group, test.File) // only its group matters here
+		switch {
+		case !watched[x.test]:
+			test.Ran = everyRun
+		case test.Ran.Has(run):
+			test.Repeat(run, max(test.Repeats[run], 1)+1)
+		default:
+			test.Ran.Add(run)
+		}
+	}
+}
+
+// assessOnly judges some tests of a run. The failures of the others serve to recognise outages.
+func (e *evidence) assessOnly(tests []*result.Test, run *result.Run) map[result.Hash]*result.Flakiness {
+	records := map[result.Hash]*result.Flakiness{}
 	for _, test := range tests {
-		e.test(test.Key).Identity = test.Identity
+		records[e.test(test.Key).Key] = nil
 	}
-	keys := slices.Collect(maps.Keys(e.tests))
-	if len(keys) > mostListed {
-		keys = nil
+	everyone := e.Tests
+	e.Tests = nil
+	for _, test := range everyone {
+		if _, judged := records[test.Key]; judged {
+			e.Tests = append(e.Tests, test)
+		} else {
+			e.Bystanders = append(e.Bystanders, test)
+		}
 	}
-	var failures []bareFailure
-	err := e.gather(ctx, d, keys, func(ctx context.Context, d *Data) (err error) { failures, err = selectBareFailures(ctx, d); return err })
-	if err != nil {
-		return nil, err
-	}
-	e.addBystanders(failures)
-
 	sizes := map[string]int{} // this run's shards stand in for the earlier ones
 	for _, test := range run.Tests {
 		sizes[test.Attempts[0].Source.Shard]++
@@ -92,43 +149,9 @@ func (e *evidence) assessOnly(ctx context.Context, d *Data, run *result.Run, tes
 	for i := range e.Runs {
 		e.Runs[i].ShardSizes = sizes
 	}
-	assessed, records := e.Assess(), map[result.Hash]*result.Flakiness{}
+	assessed := e.Assess()
 	for i := range assessed {
 		records[assessed[i].Key] = &assessed[i]
 	}
-	return records, nil
-}
-
-const bareFailuresQuery = `SELECT test_id, run_key, shard, test_group FROM attempts WHERE status = 'failed' AND attempt = 1`
-
-type bareFailure struct {
-	test, run    result.Hash
-	shard, group string
-}
-
-func selectBareFailures(ctx context.Context, d *Data) ([]bareFailure, error) {
-	return Select(ctx, d, bareFailuresQuery, func(f *bareFailure) []any { return []any{&f.test, &f.run, &f.shard, &f.group} })
-}
-
-// addBystanders adds the failures of tests that are not to be judged, taking each to be in every run.
-func (e *evidence) addBystanders(failures []bareFailure) {
-	var everyRun flaky.RunSet
-	for run := range e.Runs {
-		everyRun.Add(run)
-	}
-	bystanders := map[result.Hash]*flaky.Test{}
-	for _, failure := range failures {
-		if test := e.tests[failure.test]; test != nil {
-			if test.Identity == (result.Identity{}) {
-				test.File = failure.group
-			}
-			continue
-		}
-		test := bystanders[failure.test]
-		if test == nil {
-			test = &flaky.Test{Identity: result.Identity{File: failure.group}, Ran: everyRun}
-			bystanders[failure.test], e.Bystanders = test, append(e.Bystanders, test)
-		}
-		test.Failures = append(test.Failures, flaky.Failure{Run: e.positions[failure.run], Shard: failure.shard})
-	}
+	return records
 }

@@ -60,6 +60,8 @@ func (f *File) Excuse(run *result.Run, now time.Time, broken map[result.Hash]boo
 			excused[test] = true
 			if test.Past.NewSignature = entry.surprisedBy(test); test.Past.NewSignature {
 				run.Notes = append(run.Notes, test.Title()+" is quarantined, but failed in a way that its entry has not seen")
+			} else if entry.Managed && test.Past.Standing == result.NewFailure { // its flakes are older than the runs that were read
+				test.Past.Standing = result.KnownFlake
 			}
 		}
 	}

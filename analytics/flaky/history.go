@@ -12,7 +12,7 @@ import (
 type History struct {
 	Runs  []Run // oldest first
 	Tests []*Test
-	// Bystanders are not judged. Their failures, in any order, only help to recognise outages.
+	// Bystanders are not judged. Their failures only help to recognise outages.
 	Bystanders []*Test
 	// Standalone says that one run is all there is, so a test that never passed is broken.
 	Standalone bool
@@ -54,6 +54,14 @@ type Test struct {
 	// failing counts the failures in a row with which its default branch ends; failingAs is the last.
 	failing   int
 	failingAs *Failure
+}
+
+// Repeat notes that a run holds several executions of the test.
+func (t *Test) Repeat(run, executions int) {
+	if t.Repeats == nil {
+		t.Repeats = map[int]int{}
+	}
+	t.Repeats[run] = executions
 }
 
 // executions counts how often the test was started afresh in a run.

@@ -1,6 +1,10 @@
 package flaky
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/repmerge/repmerge/result"
+)
 
 // An outage is a shard in which far more tests failed than is usual for that shard. The tests must
 // be ones that seldom fail, from several files, or else most of the shard.
@@ -33,7 +37,44 @@ func (h *History) markOutages() {
 			return len(files) >= outageFiles
 		})
 	}
+	h.reclaimFlakes()
 }
+
+// reclaimFlakes takes back from an outage each failure that is not like its most common one, and is
+// like several that the test has had at other times. Otherwise outages would lower every flake rate.
+func (h *History) reclaimFlakes() {
+	type symptom struct {
+		shardRun
+		signature result.Hash
+	}
+	counts, most := map[symptom]int{}, map[shardRun]int{}
+	for _, test := range slices.Concat(h.Tests, h.Bystanders) {
+		for i := range test.Failures {
+			if failure := &test.Failures[i]; failure.kind == outage {
+				seen := symptom{failure.place(), failure.Signature}
+				counts[seen]++
+				most[seen.shardRun] = max(most[seen.shardRun], counts[seen])
+			}
+		}
+	}
+	habits := map[result.Hash]int{}
+	for _, test := range h.Tests {
+		clear(habits)
+		for i := range test.Failures {
+			if failure := &test.Failures[i]; failure.kind != outage {
+				habits[failure.Signature]++
+			}
+		}
+		for i := range test.Failures {
+			failure := &test.Failures[i]
+			if failure.kind == outage && habits[failure.Signature] >= quietCount && counts[symptom{failure.place(), failure.Signature}] < most[failure.place()] {
+				failure.kind = unproven
+			}
+		}
+	}
+}
+
+func (f *Failure) place() shardRun { return shardRun{f.Shard, f.Run} }
 
 func (h *History) isQuiet(test *Test) bool {
 	failures, executions := 0, 0
@@ -59,7 +100,7 @@ func (h *History) markBursts(counted func(*Test) bool, widespread func(shardRun,
 			continue
 		}
 		for i := range test.Failures {
-			at := shardRun{test.Failures[i].Shard, test.Failures[i].Run}
+			at := test.Failures[i].place()
 			if tests := failing[at]; len(tests) == 0 || tests[len(tests)-1] != test {
 				failing[at] = append(tests, test)
 			}
@@ -84,7 +125,7 @@ func (h *History) markBursts(counted func(*Test) bool, widespread func(shardRun,
 	}
 	for _, test := range everyone {
 		for i := range test.Failures {
-			if failure := &test.Failures[i]; down[shardRun{failure.Shard, failure.Run}] {
+			if failure := &test.Failures[i]; down[failure.place()] {
 				failure.kind = outage
 			}
 		}

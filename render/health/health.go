@@ -98,7 +98,7 @@ func summarise(health *result.Health, broken, flaky int) string {
 		summary += " Retries took " + text.Seconds(retrying) + "."
 	}
 	if outages > 0 {
-		summary += " " + text.Count(outages, "run") + " had an outage, whose failures are not counted."
+		summary += " " + text.Count(outages, "run") + " had an outage or a sweeping breakage, which does not count as flakes."
 	}
 	ambiguous := 0
 	for i := range health.Tests {
