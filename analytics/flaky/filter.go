@@ -9,7 +9,7 @@ var rates = [...]float64{0.0005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.5, 0.8}
 const (
 	flakyAtFirst = 0.05
 	// The chances, at each run, that a stable test starts to flake and that a flaky one is fixed.
-	onset   = 0.0003
+	onset   = 0.0005
 	healing = 0.003
 )
 

@@ -11,7 +11,7 @@ const (
 	lowestRate     = 0.02
 	leastCleanRuns = 10
 	// changeGain is the gain in log-likelihood at which two rates fit a test better than one.
-	changeGain = 6.0
+	changeGain = 7.0
 )
 
 // Healed reports whether a test that flaked at this rate would pass so many runs in a row less than

@@ -90,12 +90,3 @@ func attemptsIf(condition bool, attempts string) string {
 	}
 	return "."
 }
-
-func requireTexts(t *testing.T, content string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(content, text) {
-			t.Errorf("%q is missing from\n%s", text, content)
-		}
-	}
-}

@@ -55,8 +55,8 @@ func TestFlakesTellsFlakesFromBreakageAndOutages(t *testing.T) {
 	if team.run(0, "flakes", "--history", "history", "--format", "json") != before {
 		t.Error("compaction changed the answer")
 	}
-	requireTexts(t, team.run(0, "flakes", "--history", "history"), "13 tests in 70 runs: 1 broken, 1 flaky, 11 stable.", "10 of 70", "since commit c66")
-	requireTexts(t, team.run(0, "flakes", "--history", "history", "--format", "markdown", "--all"), "=cmd\\|&lt;b&gt;\\`x\\`", "2 failures during an outage")
+	requireText(t, team.run(0, "flakes", "--history", "history"), "13 tests in 70 runs: 1 broken, 1 flaky, 11 stable.", "10 of 70", "since commit c66")
+	requireText(t, team.run(0, "flakes", "--history", "history", "--format", "markdown", "--all"), "=cmd\\|&lt;b&gt;\\`x\\`", "2 failures during an outage")
 	if page := team.run(0, "flakes", "--history", "history", "--format", "html"); strings.Contains(page, "<b>`x`") || !strings.Contains(page, "breaks") {
 		t.Error("the dashboard lacks a test, or takes its name for markup")
 	}
@@ -119,11 +119,11 @@ func TestFlakesFindsPlantedCausesAndNoOthers(t *testing.T) {
 	_, tests := team.flakes("--history", "history")
 	causes := causesOf(tests)
 	onHost, victim := tests["onHost"].Failures, tests["victim"].Failures
-	requireTexts(t, causes["onHost"], fmt.Sprintf("machine: Failed %d of %[1]d runs on machine ci-2, against 0 of %d runs otherwise.", onHost, 60-onHost))
-	requireTexts(t, causes["victim"], fmt.Sprintf("after: Failed %d of %[1]d runs right after A › polluter", victim))
-	requireTexts(t, causes["slow"], "timeout: ")
-	requireTexts(t, causes["remote"], "network: ")
-	requireTexts(t, causes["greedy"], "shared-data: ")
+	requireText(t, causes["onHost"], fmt.Sprintf("machine: Failed %d of %[1]d runs on machine ci-2, against 0 of %d runs otherwise.", onHost, 60-onHost))
+	requireText(t, causes["victim"], fmt.Sprintf("after: Failed %d of %[1]d runs right after A › polluter", victim))
+	requireText(t, causes["slow"], "timeout: ")
+	requireText(t, causes["remote"], "network: ")
+	requireText(t, causes["greedy"], "shared-data: ")
 	if len(causes) != 5 || strings.Count(fmt.Sprint(causes), "Failed") != 2 {
 		t.Errorf("noise has a cause: %q", causes)
 	}

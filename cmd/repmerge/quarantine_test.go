@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,8 +10,8 @@ import (
 	"github.com/repmerge/repmerge/quarantine"
 )
 
-// shop is a suite of twelve tests, which pass unless attempts says otherwise.
-func shop(attempts map[string]string) (cases []teamCase) {
+// shopCases is a suite of twelve tests, which pass unless attempts says otherwise.
+func shopCases(attempts map[string]string) (cases []teamCase) {
 	for _, name := range strings.Fields("flaky breaks fine fixed slow a b c d e f g") {
 		cases = append(cases, teamCase{name: "Shop." + name, attempts: attempts[name]})
 	}
@@ -23,7 +22,7 @@ func shop(attempts map[string]string) (cases []teamCase) {
 func flakyShop(t *testing.T) *flakyTeam {
 	team := newFlakyTeam(t)
 	for run := range 20 {
-		team.pushMain(shop(map[string]string{"flaky": attemptsIf(run%4 == 1, "F."), "breaks": attemptsIf(run >= 16, "FFF")})...)
+		team.pushMain(shopCases(map[string]string{"flaky": attemptsIf(run%4 == 1, "F."), "breaks": attemptsIf(run >= 16, "FFF")})...)
 	}
 	team.record()
 	return team
@@ -63,21 +62,21 @@ func (m *flakyTeam) requireDecisions(want string, args ...string) {
 
 func TestQuarantineExcusesOneTestUntilItHeals(t *testing.T) {
 	team := flakyShop(t)
-	failing := shop(map[string]string{"flaky": "FFF"})
+	failing := shopCases(map[string]string{"flaky": "FFF"})
 	team.requireDecisions("add flaky")
 	team.merge(1, failing)
 	team.requireDecisions("add flaky", "--write")
 	team.requireDecisions("keep flaky")
 
-	requireTexts(t, team.merge(0, failing), `"quarantined": 1`)
+	requireText(t, team.merge(0, failing), `"quarantined": 1`)
 	team.merge(1, failing, "--no-quarantine")
-	requireTexts(t, team.merge(1, failing, "--time", "2999-01-01T00:00:00Z"), "the entry expired on")
-	requireTexts(t, team.merge(1, shop(map[string]string{"flaky": "FFF", "fine": "FFF"})), `"quarantined": 1`, `"failed": 1`)
+	requireText(t, team.merge(1, failing, "--time", "2999-01-01T00:00:00Z"), "the entry expired on")
+	requireText(t, team.merge(1, shopCases(map[string]string{"flaky": "FFF", "fine": "FFF"})), `"quarantined": 1`, `"failed": 1`)
 	failing[0].message = "null pointers"
-	requireTexts(t, team.merge(0, failing), "failed in a way that its entry has not seen")
+	requireText(t, team.merge(0, failing), "failed in a way that its entry has not seen")
 
 	for range 30 {
-		team.pushMain(shop(nil)...)
+		team.pushMain(shopCases(nil)...)
 	}
 	team.record()
 	team.requireDecisions("release flaky", "--write")
@@ -87,10 +86,10 @@ func TestQuarantineExcusesOneTestUntilItHeals(t *testing.T) {
 func TestQuarantineNeverExcusesATestThatBecameBroken(t *testing.T) {
 	team := flakyShop(t)
 	team.quarantine("--write")
-	failing := shop(map[string]string{"flaky": "FFF"})
+	failing := shopCases(map[string]string{"flaky": "FFF"})
 	team.merge(0, failing, "--history", "history")
 	team.merge(0, failing, "--history", "history")
-	requireTexts(t, team.merge(1, failing, "--history", "history"), "broken on the default branch")
+	requireText(t, team.merge(1, failing, "--history", "history"), "broken on the default branch")
 	team.merge(1, failing, "--history", "history", "--branch", "feature")
 	team.requireDecisions("release flaky")
 }
@@ -98,10 +97,10 @@ func TestQuarantineNeverExcusesATestThatBecameBroken(t *testing.T) {
 func TestAnExcusedFailureInAShortRunIsIncomplete(t *testing.T) {
 	team := flakyShop(t)
 	team.quarantine("--write")
-	stopped := shop(map[string]string{"flaky": "FFF"})[:1]
+	stopped := shopCases(map[string]string{"flaky": "FFF"})[:1]
 	history := []string{"--history", "history", "--branch", "feature"}
-	requireTexts(t, team.merge(3, stopped, history...), "missing-tests", "lacks 11 of the 12 tests")
-	requireTexts(t, team.merge(0, shop(nil)[:1], history...), "lacks 11 of the 12 tests")
+	requireText(t, team.merge(3, stopped, history...), "missing-tests", "lacks 11 of the 12 tests")
+	requireText(t, team.merge(0, shopCases(nil)[:1], history...), "lacks 11 of the 12 tests")
 	if output := team.merge(0, stopped, append(history, "--partial")...); strings.Contains(output, "lacks") {
 		t.Errorf("a partial run misses tests: %s", output)
 	}
@@ -109,9 +108,9 @@ func TestAnExcusedFailureInAShortRunIsIncomplete(t *testing.T) {
 
 func TestMergeComparesARunWithItsHistory(t *testing.T) {
 	team := flakyShop(t)
-	team.pushMain(shop(map[string]string{"breaks": "FFF", "fixed": "FFF"})...)
+	team.pushMain(shopCases(map[string]string{"breaks": "FFF", "fixed": "FFF"})...)
 	team.record()
-	cases := shop(map[string]string{"flaky": "FFF", "breaks": "FFF", "fine": "FFF"})
+	cases := shopCases(map[string]string{"flaky": "FFF", "breaks": "FFF", "fine": "FFF"})
 	cases[4].seconds, cases[11].name = 3, "Shop.renamed"
 	team.merge(1, cases, "--history", "history", "--branch", "feature")
 	type listed = []struct {
@@ -125,7 +124,7 @@ func TestMergeComparesARunWithItsHistory(t *testing.T) {
 	for _, failure := range summary.Failed {
 		got = append(got, failure.Name+" is "+failure.Standing)
 	}
-	requireTexts(t, fmt.Sprint(got), "flaky is known-flake", "breaks is already-broken", "fine is new")
+	requireText(t, fmt.Sprint(got), "flaky is known-flake", "breaks is already-broken", "fine is new")
 	for want, list := range map[string]listed{"fixed": summary.Changes.Fixed, "renamed": summary.Changes.Added, "g": summary.Changes.Removed, "slow": summary.Changes.Slower} {
 		if len(list) != 1 || list[0].Title != "Shop › "+want {
 			t.Errorf("want just %s, got %+v", want, list)
@@ -135,16 +134,14 @@ func TestMergeComparesARunWithItsHistory(t *testing.T) {
 
 func TestTheQuarantineFileIsFoundFromASubfolderAndMustBeSound(t *testing.T) {
 	team := newFlakyTeam(t)
-	if output, err := exec.CommandContext(t.Context(), "git", "init", team.dir).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	file, failing := filepath.Join(team.dir, quarantine.Path), shop(map[string]string{"flaky": "F"})
+	git(t, team.dir, "init")
+	file, failing := filepath.Join(team.dir, quarantine.Path), shopCases(map[string]string{"flaky": "F"})
 	team.dir = filepath.Join(team.dir, "backend")
 	writeFile(t, file, "version: 1\ntests:\n  - classname: Shop\n    name: flaky\n    expires: 2999-01-01\n")
 	team.merge(0, failing)
 	writeFile(t, file, "version: 1\ntests:\n  - classname: Shop\n    name: flaky\n    expires: soon\n")
-	requireTexts(t, team.merge(2, shop(nil)), "quarantine.yaml: line 5")
-	requireTexts(t, team.merge(2, failing, "--quarantine", "absent.yaml"), "absent.yaml")
+	requireText(t, team.merge(2, shopCases(nil)), "quarantine.yaml: line 5")
+	requireText(t, team.merge(2, failing, "--quarantine", "absent.yaml"), "absent.yaml")
 	if err := os.Remove(file); err != nil {
 		t.Fatal(err)
 	}
@@ -155,9 +152,9 @@ func TestTheQuarantineFileIsFoundFromASubfolderAndMustBeSound(t *testing.T) {
 func TestTheStoredQuarantineFileStillApplies(t *testing.T) {
 	team := newFlakyTeam(t)
 	stored := []string{"--quarantine", fixture(t, "quarantine-v1.yaml"), "--time", "2026-02-01T00:00:00Z"}
-	output := team.merge(0, shop(map[string]string{"flaky": "FFF", "slow": "F"}), stored...)
+	output := team.merge(0, shopCases(map[string]string{"flaky": "FFF", "slow": "F"}), stored...)
 	if !strings.Contains(output, `"quarantined": 2`) || strings.Contains(output, "has not seen") {
 		t.Error(output)
 	}
-	team.merge(1, shop(map[string]string{"fine": "F"}), stored...)
+	team.merge(1, shopCases(map[string]string{"fine": "F"}), stored...)
 }
