@@ -20,6 +20,10 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
       - run: git config --global --add safe.directory "$PWD"
       - run: bash .ci/run
         env:

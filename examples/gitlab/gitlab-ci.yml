@@ -33,7 +33,7 @@ prepare:
       built=".repmerge-bin/built-$(git -C "$source" rev-parse HEAD)"
       if [ ! -e "$built" ]; then
         rm -rf .repmerge-bin
-        GOBIN="$CI_PROJECT_DIR/.repmerge-bin" GOTOOLCHAIN=auto go install -C "$source" -trimpath -ldflags=-s ./cmd/repmerge
+        GOBIN="$CI_PROJECT_DIR/.repmerge-bin" GOTOOLCHAIN=auto go install -C "$source" -ldflags=-s ./cmd/repmerge
         touch "$built"
       fi
     - repmerge history pull
