@@ -78,7 +78,7 @@ func (d *dashboard) Charts() []*chart.Columns {
 		first, retries = append(first, run.Seconds-run.RetrySeconds), append(retries, run.RetrySeconds)
 		failed, flaky, outages = append(failed, float64(run.Failed)), append(flaky, float64(run.Flaky)), append(outages, 0)
 		if last := len(labels) - 1; run.Outage {
-			failed[last], outages[last] = 0, failed[last]
+			failed[last], flaky[last], outages[last] = 0, 0, failed[last]+flaky[last]
 		}
 	}
 	return []*chart.Columns{{
@@ -86,7 +86,7 @@ func (d *dashboard) Charts() []*chart.Columns {
 		Series: []chart.Series{
 			{Name: "Failed", Mark: chart.Failed, Values: failed},
 			{Name: "Passed on a retry", Mark: chart.Retry, Values: flaky},
-			{Name: "Failed in an outage", Mark: chart.Plain, Values: outages},
+			{Name: "In a run with an outage", Mark: chart.Plain, Values: outages},
 		},
 	}, {
 		Title: "Duration", Caption: "The time of all attempts, in each run.", Unit: chart.Seconds, Labels: labels, Continuous: true,

@@ -28,8 +28,15 @@ type reason struct {
 	// Standings counts the tests by what the history says of them.
 	Standings map[result.Standing]int
 	// Shown and Folded are the tests that the overview names, before and after a click.
-	Shown, Folded []*result.Test
+	Shown, Folded []namedTest
 	Screenshot    string
+}
+
+// namedTest is a test on the overview.
+type namedTest struct {
+	*result.Test
+	// OwnHeadline is set where it differs from the group's, for readers who cannot open the test.
+	OwnHeadline string
 }
 
 // section lists the reasons for one outcome.
@@ -99,6 +106,21 @@ func (r *reason) add(test *result.Test) {
 	}
 }
 
+// name chooses the tests that the overview names.
+func (r *reason) name(mostFolded int) {
+	var named []namedTest
+	shared := headline(r.Tests[0])
+	for _, test := range head(r.Tests, namesShown+mostFolded) {
+		own := headline(test)
+		if own == shared {
+			own = ""
+		}
+		named = append(named, namedTest{test, own})
+	}
+	r.Shown = head(named, namesShown)
+	r.Folded = named[len(r.Shown):]
+}
+
 // sections puts new failures first, then the largest groups.
 func (r reasons) sections(withScreenshots bool) []section {
 	sorted := slices.Clone(r.all)
@@ -119,8 +141,7 @@ func (r reasons) sections(withScreenshots bool) []section {
 			}
 			s.Tests += len(group.Tests)
 			if s.Total++; s.Total <= mostGroups {
-				group.Shown = head(group.Tests, namesShown)
-				group.Folded = head(group.Tests[len(group.Shown):], min(room, mostNames/3))
+				group.name(min(room, mostNames/3))
 				room -= len(group.Folded)
 				if withScreenshots {
 					group.Screenshot = group.screenshot()

@@ -102,7 +102,7 @@ func attemptIcons(test *result.Test) template.HTML {
 	for _, a := range test.Attempts[max(0, len(test.Attempts)-mostInStrip):] {
 		statuses = append(statuses, a.Status)
 	}
-	return template.HTML(text.Count(len(test.Attempts), "attempt")+" ") + outcomeStrip("Attempts", statuses)
+	return template.HTML("· "+text.Count(len(test.Attempts), "attempt")+" ") + outcomeStrip("Attempts", statuses)
 }
 
 func standingName(s result.Standing) string { return strings.ReplaceAll(string(s), "-", " ") }

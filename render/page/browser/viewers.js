@@ -13,7 +13,9 @@ async function assertReadable(page) {
 }
 
 browserTest("without scripts the verdict, the failures and the charts are there", async (t) => {
-  await assertReadable(await open(t, demo, { javaScriptEnabled: false }));
+  const page = await open(t, demo, { javaScriptEnabled: false });
+  await assertReadable(page);
+  await shows(page, ".names li >> nth=1", "pays with a saved card", "shard-1", /request \d+/);
 });
 
 browserTest("under Jenkins' policy they are there too, and styled", async (t) => {

@@ -41,7 +41,7 @@ function attemptBody(attempt, detail, runStart) {
     { class: "body" },
     reason && el("p", {}, reason),
     error && ansiBlock(error, "message"),
-    textFold(location ? `Source: ${location}` : "Source", true, snippet),
+    snippet && fold(location ? `Source: ${location}` : "Source", true, () => ansiBlock(snippet, "source")),
     textFold(location && !snippet ? `Stack trace: ${location}` : "Stack trace", !snippet, trace),
     attachments && attachmentList(attachments),
     steps && fold("Steps", true, () => stepTree(steps)),

@@ -10,7 +10,7 @@ import { Timeline } from "./timeline.js";
 
 /** Enhances the static page: a report, or the flake dashboard. */
 export function start() {
-  document.documentElement.classList.add("enhanced");
+  document.documentElement.classList.remove("starting");
   setUpTheme();
   if (document.getElementById("tests")) {
     startReport();
@@ -36,6 +36,12 @@ function startReport() {
   });
   for (const picture of document.querySelectorAll(".thumbnail img")) picture.addEventListener("error", () => picture.parentElement?.remove());
   showRoute();
+  // While the reader takes in the overview. A failure is shown when the list is opened.
+  setTimeout(() => loadTestsView().catch(() => {}), 300);
+}
+
+function loadTestsView() {
+  return (testsView ??= loadRun().then((run) => new TestsView(run)));
 }
 
 async function showRoute() {
@@ -44,7 +50,8 @@ async function showRoute() {
   if (name !== shownView) switchView(name);
   if (name !== "tests") return upgradeCharts(byId(name));
   try {
-    await (await (testsView ??= loadRun().then((run) => new TestsView(run)))).show();
+    const view = await loadTestsView();
+    if (shownView === "tests") await view.show();
   } catch (error) {
     byId("matches").replaceChildren(errorNotice(error));
   }
