@@ -46,7 +46,7 @@ runs:
           digest=$(find . \( -name .git -o -name fixtures -o -name node_modules \) -prune -o -type f -print |
             LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
           echo "key=repmerge-${ImageOS:-$RUNNER_OS}-$RUNNER_ARCH-$digest" >> "$GITHUB_OUTPUT"
-          echo "go=$(command -v go)" >> "$GITHUB_OUTPUT"
+          echo "compiler=$(command -v go)" >> "$GITHUB_OUTPUT"
           echo "$RUNNER_TEMP/repmerge/bin" >> "$GITHUB_PATH"
         fi
 
@@ -60,7 +60,7 @@ runs:
 
     # Only where there is none, so that the job keeps the Go that it chose.
     - name: Install Go
-      if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true' && steps.source.outputs.go == ''
+      if: steps.source.outputs.key != '' && steps.cache.outputs.cache-hit != 'true' && steps.source.outputs.compiler == ''
       uses: actions/setup-go@v6
       with:
         go-version: stable
