@@ -90,65 +90,6 @@ func canonical(name string) string {
 	return norm.NFC.String(name) // macOS lists accented names decomposed
 }
 
-// pathOf gives the path whose endings are compared: a class and its source file get the same.
-func pathOf(name string, by By) string {
-	file, test := cutTest(name)
-	if by == ByClass {
-		if extension := path.Ext(file); slices.Contains([]string{".java", ".kt", ".groovy", ".scala", ".cs", ".class"}, extension) {
-			file = strings.TrimSuffix(file, extension)
-		}
-		file = strings.ReplaceAll(file, ".", "/")
-	}
-	for strings.HasPrefix(file, "../") {
-		file = file[len("../"):]
-	}
-	return strings.ToLower(file) + strings.ReplaceAll(test, "/", "\x00")
-}
-
-// matchEndings times items by the unclaimed estimates that share the longest ending of their path.
-// A bare file name is enough only if it is the whole of either path, or if no other path has it.
-func matchEndings(items, unclaimed []Item, by By) {
-	if len(unclaimed) == 0 || !slices.ContainsFunc(items, func(item Item) bool { return item.Duration == untimed }) {
-		return
-	}
-	type group struct {
-		sum, whole    time.Duration // whole counts the paths that are no more than the ending
-		count, wholes int
-	}
-	endings := make(map[string]group, 2*len(unclaimed))
-	for _, estimate := range unclaimed {
-		name := pathOf(estimate.Name, by)
-		for ending, more := name, true; more; _, ending, more = strings.Cut(ending, "/") {
-			g := endings[ending]
-			g.sum, g.count = g.sum+estimate.Duration, g.count+1
-			if ending == name {
-				g.whole, g.wholes = g.whole+estimate.Duration, g.wholes+1
-			}
-			endings[ending] = g
-		}
-	}
-	names, namesakes := make([]string, len(items)), map[string]int{}
-	for i, item := range items {
-		if item.Duration == untimed {
-			names[i] = pathOf(item.Name, by)
-			namesakes[path.Base(names[i])]++
-		}
-	}
-	for i, name := range names {
-		for ending, more := name, name != ""; more; _, ending, more = strings.Cut(ending, "/") {
-			g := endings[ending]
-			if g.wholes > 0 {
-				items[i].Duration = g.whole / time.Duration(g.wholes)
-				break
-			}
-			if g.count > 0 && (ending == name || strings.Contains(ending, "/") || g.count == 1 && namesakes[ending] == 1) {
-				items[i].Duration = g.sum / time.Duration(g.count)
-				break
-			}
-		}
-	}
-}
-
 // enoughNeighbours is how many timed items make a folder's median worth more than its parent's.
 const enoughNeighbours = 3
 
