@@ -21,8 +21,8 @@ tried AS (
 
 // Only circumstances with several failures come back, each with the number of its rivals.
 const circumstancesQuery = triedTable + `
-SELECT test_id, machine, previous_test, runs, rivals FROM (
-  SELECT test_id, machine, previous_test, count(*) AS runs, count(*) FILTER (WHERE status = 'failed') AS failures,
+SELECT test_id, machine, previous_test, tries, rivals FROM (
+  SELECT test_id, machine, previous_test, count(*) AS tries, count(*) FILTER (WHERE status = 'failed') AS failures,
     count(*) OVER (PARTITION BY test_id, machine IS NULL) AS rivals
   FROM tried GROUP BY GROUPING SETS ((test_id, machine), (test_id, previous_test))) x
 WHERE failures > 2 AND (machine IS NOT NULL OR previous_test IS NOT NULL)`

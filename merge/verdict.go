@@ -9,7 +9,7 @@ import (
 
 // Policy is what turns results into a verdict.
 type Policy struct {
-	// Excused, if set, is asked about each failed test but a suite error.
+	// Excused, if set, is asked about each failed or flaky test but a suite error.
 	Excused func(*result.Test) bool
 	// Statuses are those of the whole run's runner or jobs.
 	Statuses    []RunnerStatus
@@ -36,13 +36,17 @@ func Judge(run *result.Run, policy Policy) {
 	run.Problems = append(run.Problems, policy.problems(run)...)
 
 	switch {
-	case run.Counts.Failed > 0 || policy.FailOnFlaky && run.Counts.Flaky > 0:
+	case run.Counts.Failed > 0 || policy.FailOnFlaky && slices.ContainsFunc(run.Tests, policy.isUnexcusedFlake):
 		run.Verdict = result.VerdictFail
 	case len(run.Problems) > 0:
 		run.Verdict = result.VerdictIncomplete
 	default:
 		run.Verdict = result.VerdictPass
 	}
+}
+
+func (p Policy) isUnexcusedFlake(test *result.Test) bool {
+	return test.Outcome == result.Flaky && (test.SuiteError || p.Excused == nil || !p.Excused(test))
 }
 
 func (p Policy) problems(run *result.Run) (problems []result.Problem) {

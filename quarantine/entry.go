@@ -55,14 +55,6 @@ func (e *Entry) describes(key result.Hash, test *result.Identity) bool {
 		agrees(e.Class, test.Class) && agrees(e.File, test.File) && agrees(e.Suite, test.Suite)
 }
 
-// label names the entry in messages.
-func (e *Entry) label() string {
-	if e.Name == "" {
-		return e.ID.String()
-	}
-	return e.Title()
-}
-
 // index finds the entries that describe a test.
 type index struct {
 	byID   map[result.Hash]*Entry

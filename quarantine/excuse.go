@@ -8,9 +8,9 @@ import (
 	"github.com/repmerge/repmerge/result"
 )
 
-// Excuse returns the failed tests of a run that the file excuses at this time. It explains itself
-// in the Past of each test that has an entry, and in the run's notes. The broken tests are those
-// that a history shows to be failing on the default branch.
+// Excuse returns the failed and flaky tests of a run that the file excuses at this time. It explains
+// itself in the Past of each test that has an entry. The broken tests are those that a history shows
+// to be failing on the default branch.
 func (f *File) Excuse(run *result.Run, now time.Time, broken map[result.Hash]bool) map[*result.Test]bool {
 	type match struct {
 		test    *result.Test
@@ -25,6 +25,9 @@ func (f *File) Excuse(run *result.Run, now time.Time, broken map[result.Hash]boo
 				ambiguous[entry] = true
 			}
 			keys[entry] = test.Key
+		}
+		if misnamed := listed.byID[test.Key]; entries == nil && misnamed != nil {
+			entries = []*Entry{misnamed}
 		}
 		if entries != nil {
 			matches = append(matches, match{test, entries})
@@ -47,30 +50,27 @@ func (f *File) Excuse(run *result.Run, now time.Time, broken map[result.Hash]boo
 		if test.Past == nil {
 			test.Past = &result.Past{}
 		}
-		failed := test.Outcome == result.Failed || test.Outcome == result.Quarantined
 		if refusal := entry.refusal(test, now, ambiguous[entry], broken[test.Key]); refusal != "" {
-			test.Past.Quarantine = "Its quarantine entry does not apply: " + refusal + "."
-			if failed {
-				run.Notes = append(run.Notes, fmt.Sprintf("%s is not excused by line %d of %s: %s", entry.label(), entry.node.Line, f.Name, refusal))
-			}
+			test.Past.Quarantine = fmt.Sprintf("Not excused by line %d of %s: %s.", entry.node.Line, f.Name, refusal)
 			continue
 		}
 		test.Past.Quarantine = entry.summary()
-		if failed {
-			excused[test] = true
-			if test.Past.NewSignature = entry.surprisedBy(test); test.Past.NewSignature {
-				run.Notes = append(run.Notes, test.Title()+" is quarantined, but failed in a way that its entry has not seen")
-			} else if entry.Managed && test.Past.Standing == result.NewFailure { // its flakes are older than the runs that were read
-				test.Past.Standing = result.KnownFlake
-			}
+		if test.Outcome != result.Failed && test.Outcome != result.Flaky {
+			continue
+		}
+		excused[test], test.Past.NewSignature = true, entry.surprisedBy(test)
+		if entry.Managed && !test.Past.NewSignature && test.Past.Standing == result.NewFailure {
+			test.Past.Standing = result.KnownFlake // from before the runs that were read
 		}
 	}
 	return excused
 }
 
-// refusal says why the entry cannot excuse a test that it describes, if it cannot.
+// refusal says why the entry cannot excuse the test, if it cannot.
 func (e *Entry) refusal(test *result.Test, now time.Time, ambiguous, broken bool) string {
 	switch {
+	case !e.describes(test.Key, &test.Identity):
+		return "the entry has this test's id, but names another"
 	case test.SuiteError:
 		return "an error outside any test is never excused"
 	case test.Attempts[len(test.Attempts)-1].Status == result.Incomplete:

@@ -80,8 +80,8 @@ func TestAnUnseenSignatureIsFlagged(t *testing.T) {
 	for signatures, want := range map[string]bool{"[0000000000000007]": false, "[0000000000000008]": true, "[]": false} {
 		run := &result.Run{Tests: []*result.Test{failed(1, result.Identity{Name: "adds"})}}
 		excused := withEntry(t, "id: 0000000000000001, signatures: "+signatures).Excuse(run, date("2026-01-01"), nil)
-		if len(excused) != 1 || run.Tests[0].Past.NewSignature != want || (len(run.Notes) == 1) != want {
-			t.Errorf("%s: excused %d, %+v, notes %q", signatures, len(excused), run.Tests[0].Past, run.Notes)
+		if len(excused) != 1 || run.Tests[0].Past.NewSignature != want {
+			t.Errorf("%s: excused %d, %+v", signatures, len(excused), run.Tests[0].Past)
 		}
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -47,7 +47,7 @@ type File struct {
 func Parse(name string, content []byte) (*File, error) {
 	file := &File{Name: name}
 	if err := file.parse(content); err != nil {
-		return nil, fmt.Errorf("quarantine file %s: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("quarantine file %s: %w", name, err)
 	}
 	return file, nil
 }
@@ -63,7 +63,7 @@ func (f *File) parse(raw []byte) (err error) {
 		f.document, err = onlyDocument([]byte(strings.TrimSpace(string(f.content) + "\n" + emptyFile)))
 	}
 	if err != nil {
-		return err
+		return explain(err, f.content)
 	}
 	root := f.document.Content[0]
 	if err := checkVersion(root); err != nil {
@@ -91,12 +91,6 @@ func (f *File) parse(raw []byte) (err error) {
 }
 
 func onlyDocument(content []byte) (*yaml.Node, error) {
-	for number, line := range bytes.Split(content, []byte("\n")) {
-		// The YAML parser refuses these bytes too, but names no line.
-		if bytes.ContainsFunc(line, func(r rune) bool { return r < ' ' && r != '\t' && r != '\r' }) || !utf8.Valid(line) {
-			return nil, fmt.Errorf("line %d: this is not UTF-8 text; save the file as UTF-8", number+1)
-		}
-	}
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	var first yaml.Node
 	if err := decoder.Decode(&first); err != nil {
@@ -113,6 +107,23 @@ func onlyDocument(content []byte) (*yaml.Node, error) {
 			return nil, faultAt(&next, `a second document starts here; put every entry under one "tests"`)
 		}
 	}
+}
+
+// explain adds a remedy to the YAML parser's error, and the line where the parser gives none.
+func explain(err error, content []byte) error {
+	message, fromParser := strings.CutPrefix(err.Error(), "yaml: ")
+	if !fromParser {
+		return err
+	}
+	if !strings.HasPrefix(message, "line ") {
+		lines := bytes.SplitAfter(content, []byte("\n"))
+		first := sort.Search(len(lines)-1, func(last int) bool {
+			_, again := onlyDocument(bytes.Join(lines[:last+1], nil))
+			return again != nil && again.Error() == err.Error()
+		})
+		message = fmt.Sprintf("line %d: %s", first+1, message)
+	}
+	return errors.New(message + `; the file is YAML in UTF-8: indent with spaces, and quote text that starts with a symbol or holds ": "`)
 }
 
 // checkVersion comes before all else, since a newer file may hold fields that are unknown here.
@@ -225,7 +236,8 @@ func (e *Entry) setSignatures(list *yaml.Node) error {
 
 // parseDay takes only spellings that cannot swap the day and the month.
 func parseDay(value string) (time.Time, error) {
-	for _, layout := range []string{"2006-1-2", "2006/1/2", time.RFC3339, time.DateTime, "2006-01-02T15:04:05"} {
+	for _, layout := range []string{"2006-1-2", "2006/1/2", time.RFC3339, time.DateTime, "2006-01-02T15:04:05",
+		"2 Jan 2006", "2 January 2006", "Jan 2, 2006", "January 2, 2006"} {
 		if t, err := time.Parse(layout, value); err == nil {
 			return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), nil
 		}

@@ -35,6 +35,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"letter case":     strings.NewReplacer("version", "Version", "classname", "className", "expires", "EXPIRES").Replace(oneEntry),
 		"markers":         "---\n" + oneEntry + "---\n",
 		"slashes":         strings.Replace(oneEntry, "2026-04-01", "2026/4/1", 1),
+		"a named month":   strings.Replace(oneEntry, "2026-04-01", "1 Apr 2026", 1),
 		"a time of day":   strings.Replace(oneEntry, "2026-04-01", `"2026-04-01T23:00:00-08:00"`, 1),
 	} {
 		entries := parse(t, content).Entries
@@ -64,7 +65,10 @@ func TestAFaultIsAnErrorWithItsLine(t *testing.T) {
 		oneEntry + "    rate: 0,5\n":                               `line 6: "rate"`,
 		oneEntry + "    signatures: abc\n":                         `line 6: "signatures": expected a list`,
 		oneEntry + "    reason: [a]\n":                             `line 6: "reason": expected plain text`,
-		oneEntry + "    owner: Ren\xe9\n":                          "line 6: this is not UTF-8",
+		oneEntry + "    owner: Ren\xe9 Dupont\n":                   "line 6: invalid trailing UTF-8",
+		oneEntry + "    owner: @web\n":                             "line 6: found character that cannot start any token; the file is YAML",
+		oneEntry + "    reason: *sigh\n":                           "line 6: unknown anchor",
+		"```yaml\n" + oneEntry:                                     "line 1: ",
 		oneEntry + "---\n" + oneEntry:                              "line 6: a second document",
 		oneEntry + "<<<<<<< HEAD\n=======\n":                       "line 6",
 		oneEntry + oneEntry[strings.Index(oneEntry, "  - class"):]: "line 6: the entry at line 3 is for the same test",

@@ -103,7 +103,7 @@ func (p *proposer) add(test *result.Flakiness) {
 // review decides on an entry, given the records of the tests that it describes.
 func (p *proposer) review(entry Entry, records []*result.Flakiness) {
 	test := &result.Flakiness{Key: entry.ID, Identity: entry.Identity, Runner: entry.Runner, Status: "unknown",
-		High: 1, Trend: result.Steady, Why: "It did not run in this history."}
+		High: 1, Trend: result.Steady, Why: "No test in this history fits the entry."}
 	if len(records) == 1 {
 		test = records[0]
 	} else if len(records) > 1 {

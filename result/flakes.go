@@ -51,8 +51,8 @@ type Flakiness struct {
 	RetryFailureRate float64 `json:"retry_failure_rate"`
 	// RetrySeconds is the time that its retries took, over all the runs that were read.
 	RetrySeconds float64   `json:"retry_seconds"`
-	FirstSeen    time.Time `json:"first_seen"`
-	LastSeen     time.Time `json:"last_seen"`
+	FirstSeen    time.Time `json:"first_seen,omitzero"`
+	LastSeen     time.Time `json:"last_seen,omitzero"`
 	FirstFlake   time.Time `json:"first_flake,omitzero"`
 	LastFlake    time.Time `json:"last_flake,omitzero"`
 	// FirstFailingCommit is where a broken test's failures on the default branch begin.

@@ -65,6 +65,10 @@ type flakeSource struct {
 func (s *flakeSource) register(cmd *cobra.Command) {
 	s.run.register(cmd)
 	s.history.register(cmd)
+	for _, name := range []string{"run-id", "commit", "branch", "time"} { // they describe one run, and select none
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+	cmd.Flags().Lookup("default-branch").Usage = "the default branch's `name` (default: as recorded with the runs) [$REPMERGE_DEFAULT_BRANCH]"
 }
 
 func (s *flakeSource) assess(cmd *cobra.Command, paths []string, causes bool) (info result.RunInfo, report *result.Health, err error) {

@@ -50,15 +50,15 @@ func (p *pastFlags) apply(ctx context.Context, run *result.Run, past *analytics.
 		excused = file.Excuse(run, now, memory.Broken)
 	}
 	if memory.Missing > 0 {
-		reportShortfall(run, memory, len(excused) > 0)
+		reportShortfall(run, memory, excused)
 	}
 	return excused, nil
 }
 
-func reportShortfall(run *result.Run, memory *analytics.Memory, excused bool) {
+func reportShortfall(run *result.Run, memory *analytics.Memory, excused map[*result.Test]bool) {
 	const remedy = "pass --partial if only some tests were meant to run"
 	shortfall := fmt.Sprintf("this run lacks %s of the %s that the history expects", text.Number(memory.Missing), text.Count(memory.Expected, "test"))
-	if !excused {
+	if !slices.ContainsFunc(run.Tests, func(test *result.Test) bool { return excused[test] && test.Outcome == result.Failed }) {
 		run.Notes = slices.Insert(run.Notes, 0, shortfall+"; "+remedy)
 		return
 	}

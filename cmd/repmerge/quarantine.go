@@ -40,7 +40,8 @@ GH_TOKEN or GITLAB_TOKEN. New entries get their owners from CODEOWNERS.`,
 		RunE: q.run,
 	}
 	q.source.register(cmd)
-	cmd.Flags().Lookup("time").Usage = "the RFC 3339 `time` at which entries are added and expire (default: now) [$REPMERGE_TIME]"
+	today := cmd.Flags().Lookup("time")
+	today.Hidden, today.Usage = false, "the RFC 3339 `time` at which entries are added and expire (default: now) [$REPMERGE_TIME]"
 	q.file.register(cmd)
 	q.output.register(cmd, "table", "json", "markdown")
 	cmd.Flags().BoolVar(&q.write, "write", false, "update the quarantine file")

@@ -70,10 +70,12 @@ func TestQuarantineExcusesOneTestUntilItHeals(t *testing.T) {
 
 	requireText(t, team.merge(0, failing), `"quarantined": 1`)
 	team.merge(1, failing, "--no-quarantine")
+	team.merge(0, shopCases(map[string]string{"flaky": "F."}), "--fail-on-flaky")
+	team.merge(1, shopCases(map[string]string{"a": "F."}), "--fail-on-flaky")
 	requireText(t, team.merge(1, failing, "--time", "2999-01-01T00:00:00Z"), "the entry expired on")
 	requireText(t, team.merge(1, shopCases(map[string]string{"flaky": "FFF", "fine": "FFF"})), `"quarantined": 1`, `"failed": 1`)
 	failing[0].message = "null pointers"
-	requireText(t, team.merge(0, failing), "failed in a way that its entry has not seen")
+	requireText(t, team.merge(0, failing), `"new_signature": true`)
 
 	for range 30 {
 		team.pushMain(shopCases(nil)...)
@@ -153,7 +155,7 @@ func TestTheStoredQuarantineFileStillApplies(t *testing.T) {
 	team := newFlakyTeam(t)
 	stored := []string{"--quarantine", fixture(t, "quarantine-v1.yaml"), "--time", "2026-02-01T00:00:00Z"}
 	output := team.merge(0, shopCases(map[string]string{"flaky": "FFF", "slow": "F"}), stored...)
-	if !strings.Contains(output, `"quarantined": 2`) || strings.Contains(output, "has not seen") {
+	if !strings.Contains(output, `"quarantined": 2`) || strings.Contains(output, "new_signature") {
 		t.Error(output)
 	}
 	team.merge(1, shopCases(map[string]string{"fine": "F"}), stored...)
