@@ -82,7 +82,7 @@ func collect[T any](rows *sql.Rows, fields func(*T) []any) (found []T, err error
 func (d *Data) read(ctx context.Context, query string, args []any, consume func(*sql.Rows) error) error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	for {
+	for range store.MostTries {
 		rows, err := d.session.query(ctx, d.selection, query, args)
 		if err == nil {
 			err = errors.Join(consume(rows), rows.Close())
@@ -97,4 +97,5 @@ func (d *Data) read(ctx context.Context, query string, args []any, consume func(
 			return err
 		}
 	}
+	return store.ErrMoved
 }

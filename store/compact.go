@@ -110,7 +110,7 @@ func (h *History) replace(ctx context.Context, engine Engine, old [][]*record, k
 		defer os.Remove(path)
 		if err := engine.Rewrite(ctx, selection, path); err != nil {
 			if moved, _ := selection.Renew(ctx); moved {
-				return errMoved
+				return ErrMoved
 			}
 			return err
 		}

@@ -159,14 +159,16 @@ func (h *History) load(ctx context.Context, segments []segment) ([]*record, erro
 	return slices.Concat(records...), err
 }
 
-// errMoved says that a compaction got in between.
-var errMoved = errors.New("the history's files keep moving; try again when its compactions have finished")
+// MostTries bounds how often work starts afresh because its files have moved.
+const MostTries = 50
+
+// ErrMoved says that a compaction got in between.
+var ErrMoved = errors.New("the history's files keep moving; try again when its compactions have finished")
 
 // settled repeats some work for as long as compactions take its files away.
 func settled[T any](ctx context.Context, work func() (T, error)) (value T, err error) {
-	const tries = 50
-	for range tries {
-		if value, err = work(); ctx.Err() != nil || !errors.Is(err, errMoved) && !errors.Is(err, fs.ErrNotExist) {
+	for range MostTries {
+		if value, err = work(); ctx.Err() != nil || !errors.Is(err, ErrMoved) && !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
@@ -179,7 +181,7 @@ func (h *History) confirm(ctx context.Context, partition Partition, listed []seg
 	again, err := h.segments(ctx, runsTable, partition)
 	for _, s := range again {
 		if s.compacted() && !slices.ContainsFunc(listed, func(old segment) bool { return old.name == s.name }) {
-			return errMoved
+			return ErrMoved
 		}
 	}
 	return err

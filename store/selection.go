@@ -114,6 +114,7 @@ func (s *Selection) Files() []File {
 // Fetch lists the files, and downloads those of a bucket that the cache lacks.
 func (s *Selection) Fetch(ctx context.Context) ([]File, error) {
 	files := s.Files()
+	s.fetched = nil
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(transfers)
 	for i := range files {
@@ -124,8 +125,11 @@ func (s *Selection) Fetch(ctx context.Context) ([]File, error) {
 			})
 		}
 	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
 	s.fetched = files
-	return files, group.Wait()
+	return files, nil
 }
 
 // Renew finds the same recordings again if their files have moved, and reports whether they had.
@@ -158,7 +162,7 @@ func (s *Selection) Renew(ctx context.Context) (moved bool, err error) {
 func (s *Selection) evicted() bool {
 	return s.report == "" && slices.ContainsFunc(s.fetched, func(file File) bool {
 		_, err := os.Stat(file.Path)
-		return file.Path != "" && os.IsNotExist(err)
+		return os.IsNotExist(err)
 	})
 }
 
