@@ -8,7 +8,7 @@ CHARTS := render/page/web/echarts/echarts.js
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test test-race test-consumers test-delivery test-buckets test-scale lint bench install dist clean
+.PHONY: build demo test test-race test-producers test-consumers test-delivery test-buckets test-scale lint bench install dist clean
 
 build: $(CHARTS)
 	go build -ldflags '-s -X main.version=$(VERSION)' -o bin/repmerge ./cmd/repmerge
@@ -22,6 +22,9 @@ test: build
 
 test-race: $(CHARTS)
 	go test -race ./...
+
+test-producers: .tools/producers/node_modules
+	PRODUCER_TOOLS="$(abspath $<)" go test ./cmd/repmerge -count=1 -run '^TestRealPlaywright'
 
 test-consumers: build
 	scripts/test-consumers.sh
@@ -40,7 +43,7 @@ lint: $(LINTER) node_modules
 	npm run --silent lint
 
 # make bench BENCH='junit shapes' runs only those.
-bench: build
+bench: build .tools/peers/node_modules
 	go run ./bench $(BENCH)
 
 install: build
@@ -55,6 +58,14 @@ clean:
 
 node_modules: package-lock.json
 	npm ci --no-audit --no-fund
+	touch $@
+
+.tools/producers/node_modules: cmd/repmerge/testdata/producers/package-lock.json
+.tools/peers/node_modules: bench/peers/package-lock.json
+.tools/producers/node_modules .tools/peers/node_modules:
+	mkdir -p $(@D)
+	cp $(<D)/package.json $< $(@D)
+	npm ci --prefix $(@D) --ignore-scripts --no-audit --no-fund
 	touch $@
 
 $(CHARTS): node_modules scripts/build-echarts.js render/page/web/echarts-entry.js

@@ -160,6 +160,9 @@ func (p *parser) fillAttempt(r *record, outcome *item) {
 	case outcome.hasFailed():
 		attempt.Status = result.Failed
 		attempt.Failure = &result.Failure{Message: outcome.message, Trace: outcome.trace, Broken: outcome.status == broken}
+		if r.runner == result.Playwright && outcome.message == "" {
+			attempt.Failure.Message = "The test was interrupted, or it was expected to fail and passed."
+		}
 		attempt.TimedOut = r.runner == result.Playwright && outcome.status == broken ||
 			r.runner == result.Pytest && strings.HasPrefix(outcome.message, "Failed: Timeout")
 	case outcome.status == unknown || p.json.Failed():
