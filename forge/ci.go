@@ -27,6 +27,8 @@ type CI struct {
 	HeadRepository string
 	// commitPages is the address to which a commit's hash is appended.
 	commitPages string
+	// branchBuild says that the CI tests a branch itself, whichever requests are open from it.
+	branchBuild bool
 }
 
 var systems = []struct {
@@ -40,6 +42,9 @@ var systems = []struct {
 	{"TF_BUILD", azurePipelines},
 	{"JENKINS_URL", jenkins},
 	{"JENKINS_HOME", jenkins}, // JENKINS_URL is unset until an administrator saves it
+	// A container may be given only the variables that hold facts.
+	{"GITHUB_RUN_ID", githubActions},
+	{"CI_PIPELINE_ID", gitlabCI},
 }
 
 // Detect reads the variables of whichever CI system is running.
@@ -71,6 +76,9 @@ func (ci CI) Complete(given result.RunInfo, checkout func() Checkout) result.Run
 		info.Commit = cmp.Or(info.Commit, git.Commit)
 		info.Branch = cmp.Or(info.Branch, git.Branch)
 		info.DefaultBranch = cmp.Or(info.DefaultBranch, git.DefaultBranch)
+	}
+	if ci.branchBuild && info.Branch == info.DefaultBranch {
+		info.PullRequest = 0
 	}
 	if base, number, ok := queueEntry(info.Branch); ok && !info.Fork {
 		info.QueueBase, info.PullRequest = base, number

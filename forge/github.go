@@ -56,8 +56,8 @@ func githubActions(env Env) (CI, error) {
 	if env("GITHUB_REF_TYPE") == "tag" {
 		ci.Branch = tagRef(env("GITHUB_REF_NAME"))
 	}
-	if rest, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok {
-		ci.PullRequest, _ = strconv.Atoi(strings.TrimSuffix(rest, "/merge"))
+	if ref, ok := strings.CutPrefix(env("GITHUB_REF"), "refs/pull/"); ok || env("GITHUB_HEAD_REF") != "" {
+		ci.PullRequest, _ = strconv.Atoi(strings.TrimSuffix(cmp.Or(ref, env("GITHUB_REF_NAME")), "/merge"))
 	}
 	if repository != "" {
 		home := cmp.Or(env("GITHUB_SERVER_URL"), "https://github.com") + "/" + repository

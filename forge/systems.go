@@ -30,6 +30,7 @@ func circleCI(env Env) (ci CI, _ error) {
 	ci.Commit, ci.Branch = env("CIRCLE_SHA1"), cmp.Or(tagRef(env("CIRCLE_TAG")), env("CIRCLE_BRANCH"))
 	ci.PullRequest, _ = strconv.Atoi(cmp.Or(env("CIRCLE_PR_NUMBER"), path.Base(env("CIRCLE_PULL_REQUEST"))))
 	ci.Fork = env("CIRCLE_PR_NUMBER") != "" // set for forks alone
+	ci.branchBuild = !ci.Fork
 	ci.commitPages = commitPages(env("CIRCLE_REPOSITORY_URL"))
 	return ci, nil
 }

@@ -102,13 +102,15 @@ func (g githubAPI) deleteBranch(ctx context.Context, branch string) error {
 }
 
 func (g githubAPI) requests(ctx context.Context, owner, branch string) (found []request, _ error) {
-	options := &github.PullRequestListOptions{State: "all", Head: cmp.Or(owner, g.owner) + ":" + branch}
+	owner = cmp.Or(owner, g.owner)
+	options := &github.PullRequestListOptions{State: "all", Head: owner + ":" + branch}
 	options.PerPage = pageSize
 	for pull, err := range g.client.PullRequests.ListIter(ctx, g.owner, g.name, options) {
 		if err != nil {
 			return nil, err
 		}
-		if pull.GetHead().GetRef() == branch { // a filter that GitHub cannot resolve lists everything
+		// A filter that GitHub cannot resolve lists everything.
+		if head := pull.GetHead(); head.GetRef() == branch && strings.EqualFold(cmp.Or(head.GetUser().GetLogin(), owner), owner) {
 			found = append(found, request{
 				number: pull.GetNumber(), url: pull.GetHTMLURL(), title: pull.GetTitle(), body: pull.GetBody(),
 				base: pull.GetBase().GetRef(), head: pull.GetHead().GetSHA(),

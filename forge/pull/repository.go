@@ -112,7 +112,8 @@ func (r *Repository) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	cause := text.Shorten(text.Line(strings.ReplaceAll(err.Error(), r.target.Token, "[token]")), 600)
+	cause := strings.TrimSuffix(strings.ReplaceAll(err.Error(), r.target.Token, "[token]"), " []")
+	cause = text.Shorten(text.Line(cause), 600)
 	switch status(err) {
 	case http.StatusUnauthorized:
 		return fmt.Errorf("the token in %s was refused; it may have expired (%s)", r.target.TokenVariable, cause)

@@ -126,7 +126,7 @@ func (s *Server) routeGitHubRefs(route router) {
 func githubPull(r *Request) object {
 	pull := object{
 		"number": r.Number, "title": r.Title, "body": r.Body, "state": r.State, "base": object{"ref": r.Base},
-		"html_url": fmt.Sprintf("https://github.example/acme/shop/pull/%d", r.Number), "head": object{"ref": r.Branch, "sha": r.Head},
+		"html_url": fmt.Sprintf("https://github.example/acme/shop/pull/%d", r.Number), "head": object{"ref": r.Branch, "sha": r.Head, "user": object{"login": r.Owner}},
 	}
 	if r.State == "merged" {
 		pull["state"], pull["merged_at"] = "closed", "2026-01-02T03:04:05Z"
