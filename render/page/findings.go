@@ -35,19 +35,43 @@ func (b balance) on(machines int) time.Duration {
 	return b.work.On(max(1, machines*len(b.lanes)/len(b.machines))).Wall
 }
 
-func (b balance) findings() []finding {
-	best, longest := b.on(len(b.machines)).Seconds(), b.work.Longest()
-	var found []finding
-	if saved := b.span() - best; saved >= max(b.span()/50, 0.001) {
-		found = append(found, finding{
+// saving says what a better split would have brought.
+func (b balance) saving() finding {
+	best := b.on(len(b.machines)).Seconds()
+	switch saved := b.span() - best; {
+	case len(b.lanes) == 1:
+		return finding{"One worker ran everything.", "Its tests took " + text.Seconds(best) + "; on two machines they would take " + text.Seconds(b.on(2).Seconds()) + "."}
+	case saved < max(b.span()/50, 0.001):
+		return finding{"Perfect balance would have saved next to nothing.", "Only more machines or shorter files make this run faster."}
+	default:
+		return finding{
 			"Perfect balance would have saved " + text.Seconds(saved) + ".",
 			fmt.Sprintf("Spread evenly over the same %s, with no gaps, this work takes %s instead of %s.",
 				text.Count(len(b.lanes), "worker"), text.Seconds(best), text.Seconds(b.span())),
-		})
-	} else {
-		found = append(found, finding{"Perfect balance would have saved next to nothing.", "Only more machines or shorter files make this run faster."})
+		}
 	}
-	found = append(found, finding{
+}
+
+// standstill gives the seconds in which the utilization chart shows no work at all.
+func (b balance) standstill(utilization *chart.Columns) (seconds float64) {
+	for i := range utilization.Labels {
+		if !slices.ContainsFunc(utilization.Series, func(s chart.Series) bool { return s.Values[i] > 0 }) {
+			seconds += b.span() / float64(len(utilization.Labels))
+		}
+	}
+	return seconds
+}
+
+func (b balance) findings(utilization *chart.Columns) []finding {
+	var found []finding
+	if idle := b.standstill(utilization); idle >= b.span()/4 {
+		found = append(found, finding{
+			"No test ran for about " + text.Seconds(idle) + ".",
+			"That time went to set-up or to waiting, as for a re-run, or else the machines' clocks differ.",
+		})
+	}
+	longest := b.work.Longest()
+	found = append(found, b.saving(), finding{
 		label(longest.Name) + " bounds the run.",
 		"It held one worker for " + text.Seconds(longest.Duration.Seconds()) + ", so no number of machines finishes sooner.",
 	})

@@ -42,8 +42,8 @@ func newReport(run *result.Run, options Options) *report {
 		totalsBy("shard", run.Tests, func(t *result.Test) string { return t.Attempts[len(t.Attempts)-1].Source.Shard }),
 	}
 	if r.Timeline != nil {
-		b := newBalance(s)
-		r.Charts, r.Findings = []*chart.Columns{s.utilization(), b.whatIf()}, b.findings()
+		b, utilization := newBalance(s), s.utilization()
+		r.Charts, r.Findings = []*chart.Columns{utilization, b.whatIf()}, b.findings(utilization)
 	}
 	return r
 }
@@ -87,11 +87,16 @@ func (r *report) Summary() string {
 			sentences = append(sentences, "New in this run: "+text.Number(fresh))
 		}
 	case r.Verdict == result.VerdictIncomplete:
-		sentences = append(sentences, "No test failed, but the results are not whole")
+		sentences = append(sentences, "The results are not whole, so this run cannot pass")
+	case r.Verdict == result.VerdictFail:
+		sentences = append(sentences, text.Count(c.Flaky, "test")+" passed only on a retry, which --fail-on-flaky counts as a failure")
 	case c.Flaky > 0:
 		sentences = append(sentences, fmt.Sprintf("%s passed, and %s more only on a retry", text.Count(c.Passed, "test"), text.Number(c.Flaky)))
 	default:
 		sentences = append(sentences, text.Count(c.Passed, "test")+" passed")
+	}
+	if c.Quarantined > 0 {
+		sentences = append(sentences, "Quarantine excuses "+text.Count(c.Quarantined, "failure"))
 	}
 	if c.Failed > 0 && len(r.Problems) > 0 {
 		sentences = append(sentences, "The results also have "+text.Count(len(r.Problems), "problem"))

@@ -45,7 +45,7 @@ func (s *survey) shownMachines() []*machine {
 
 // timeline is nil for a run without durations.
 func (s *survey) timeline() *chart.Timeline {
-	if s.span() == 0 {
+	if s.span() == 0 || !slices.ContainsFunc(s.pieces, func(p piece) bool { return p.duration > 0 }) {
 		return nil
 	}
 	t := &chart.Timeline{Span: s.span()}

@@ -19,6 +19,17 @@ browserTest("a missing shard is named, and the verdict is not a pass", async (t)
   await shows(page, ".problem", /shard 2 of 2/);
 });
 
+browserTest("the summary says why a flaky run is red", async (t) => {
+  const flaky = `<testsuite><testcase name="wobbles"><flakyFailure message="too slow"/></testcase></testsuite>`;
+  const page = await open(t, merge(folderOf({ "junit.xml": flaky }), "--fail-on-flaky"));
+  await shows(page, ".hero", "Failed", "1 test passed only on a retry");
+});
+
+browserTest("a wait between shards is named", async (t) => {
+  const shards = { "shard-1/junit.xml": junit([{ name: "early" }]), "shard-2/junit.xml": junit([{ name: "late" }], 599) };
+  await shows(await open(t, merge(folderOf(shards))), ".side", "No test ran for about 9m 40s");
+});
+
 browserTest("a run without tests has every view", async (t) => {
   const page = await open(t, merge(folderOf({ "junit.xml": "<testsuites/>" })), { hash: "#tests" });
   await shows(page, "#matches", "0 tests");
