@@ -8,7 +8,7 @@ CHARTS := render/page/web/echarts/echarts.js
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test test-race test-producers test-consumers test-delivery test-buckets test-scale lint bench install dist clean
+.PHONY: build demo test test-race test-producers test-consumers test-delivery test-buckets test-scale lint bench docs install dist clean
 
 build: $(CHARTS)
 	go build -ldflags '-s -X main.version=$(VERSION)' -o bin/repmerge ./cmd/repmerge
@@ -45,6 +45,9 @@ lint: $(LINTER) node_modules
 # make bench BENCH='junit shapes' runs only those.
 bench: build .tools/peers/node_modules
 	go run ./bench $(BENCH)
+
+docs:
+	UPDATE_DOCS=1 go test ./cmd/repmerge -run TestCommandReferenceIsCurrent
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
