@@ -43,6 +43,9 @@ func (k *keyMaker) key(test *result.Test) result.Hash {
 	if test.Class == "" { // Bazel names a sharded target after its shard
 		name, _, _ = strings.Cut(name, "_shard_")
 	}
+	if test.Runner == result.Playwright { // some of its reporters join titles this way
+		name = strings.ReplaceAll(name, " > ", result.Separator)
+	}
 	k.buffer = append(k.buffer[:k.prefix], portable(name)...)
 	return result.Hash(xxh3.HashSeed(k.buffer, keyVersion))
 }

@@ -2,9 +2,9 @@ package junit
 
 import (
 	"bytes"
-	"path"
 	"strings"
 
+	"github.com/repmerge/repmerge/ingest/source"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -29,10 +29,10 @@ func (p *parser) recogniseProducer(s, parent *suite, hasID bool, schema string) 
 		p.runner = result.Vitest
 	case strings.Contains(schema, "surefire") || strings.Contains(schema, "failsafe"):
 		p.runner = result.Maven
-	case s.isGroup && hasID && s.name == "", parent.isGroup && parent.hasID && !hasID && isScript(s.name):
+	case s.isGroup && hasID && s.name == "", parent.isGroup && parent.hasID && !hasID && source.IsScript(s.name):
 		p.runner = result.Playwright
 	}
-	if p.runner == result.Playwright && !s.isGroup && !isScript(s.name) {
+	if p.runner == result.Playwright && !s.isGroup && !source.IsScript(s.name) {
 		p.runner = ""
 	}
 
@@ -52,14 +52,6 @@ func (p *parser) recogniseProducer(s, parent *suite, hasID bool, schema string) 
 	case strings.HasPrefix(s.name, "rspec") && strings.TrimRight(s.name, "0123456789") == "rspec":
 		s.name = "rspec" // without the worker's number
 	}
-}
-
-func isScript(name string) bool {
-	switch path.Ext(name) {
-	case ".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs":
-		return true
-	}
-	return false
 }
 
 // applyProducerRules brings a finished case to the identity that its runner's other formats give it.
@@ -104,7 +96,7 @@ func isSuiteError(test *result.Test, failure *result.Failure) bool {
 	return test.Class == jestLoadFailure ||
 		test.Runner == result.Pytest && failure.Message == "collection failure" ||
 		test.Runner == result.Vitest && test.Name == test.Class ||
-		test.Class == "test" && isScript(test.Name) ||
+		test.Class == "test" && source.IsScript(test.Name) ||
 		strings.Contains(test.Name, ` all" hook`) || strings.Contains(test.Name, ` each" hook`) ||
 		strings.HasPrefix(test.Name, "Test execution failure: could be caused by test hooks")
 }
