@@ -25,7 +25,7 @@ SELECT test_id, machine, previous_test, tries, rivals FROM (
   SELECT test_id, machine, previous_test, count(*) AS tries, count(*) FILTER (WHERE status = 'failed') AS failures,
     count(*) OVER (PARTITION BY test_id, machine IS NULL) AS rivals
   FROM tried GROUP BY GROUPING SETS ((test_id, machine), (test_id, previous_test))) x
-WHERE failures > 2 AND (machine IS NOT NULL OR previous_test IS NOT NULL)`
+WHERE failures > 2 AND rivals > 1 AND (machine IS NOT NULL OR previous_test IS NOT NULL)`
 
 // Pairing every attempt with its neighbours would take time in the square of a machine's tests. So a
 // few failures of each suspect nominate neighbours, and only those are counted over all its runs.

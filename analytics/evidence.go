@@ -40,7 +40,7 @@ func (e *evidence) test(key result.Hash) *flaky.Test {
 // The runs of each test come back as bits, a row for every 63 runs.
 const presenceQuery = `
 WITH places (run_key, word, mask) AS (VALUES %s)
-SELECT test_id, word, bitwise_or_agg(CAST(mask AS BIGINT)), bool_or(shared), bool_or(suite_error), max(occurrence) > 0
+SELECT test_id, word, bitwise_or_agg(CAST(mask AS BIGINT)), max(occurrence) > 0
 FROM attempts a JOIN places p ON a.run_key = p.run_key
 WHERE status IN ('passed', 'failed') GROUP BY test_id, word`
 
@@ -49,10 +49,10 @@ SELECT test_id, run_key, count(DISTINCT occurrence) FROM attempts
 WHERE status IN ('passed', 'failed') AND %s GROUP BY test_id, run_key HAVING count(DISTINCT occurrence) > 1`
 
 type presence struct {
-	test                         result.Hash
-	word                         int
-	runs                         int64
-	shared, suiteError, repeated bool
+	test     result.Hash
+	word     int
+	runs     int64
+	repeated bool
 }
 
 func (e *evidence) selectPresence(ctx context.Context, d *Data) ([]presence, error) {
@@ -61,7 +61,7 @@ func (e *evidence) selectPresence(ctx context.Context, d *Data) ([]presence, err
 		places[i] = fmt.Sprintf("(%d, %d, %d)", int64(run.Key), i/flaky.RunsPerWord, int64(1)<<(i%flaky.RunsPerWord))
 	}
 	return Select(ctx, d, fmt.Sprintf(presenceQuery, strings.Join(places, ", ")), func(p *presence) []any {
-		return []any{&p.test, &p.word, &p.runs, &p.shared, &p.suiteError, &p.repeated}
+		return []any{&p.test, &p.word, &p.runs, &p.repeated}
 	})
 }
 
@@ -73,7 +73,6 @@ func (e *evidence) addPresence(ctx context.Context, d *Data, rows []presence) er
 			test.Ran = make(flaky.RunSet, len(e.Runs)/flaky.RunsPerWord+1)
 		}
 		test.Ran[row.word] = row.runs
-		test.Shared, test.SuiteError = test.Shared || row.shared, test.SuiteError || row.suiteError
 		if row.repeated {
 			repeated[row.test] = true
 		}
@@ -108,18 +107,19 @@ func among(tests []result.Hash) string {
 }
 
 const namesQuery = `
-SELECT test_id, min(variant), min(suite), min(file), min(classname), min(name), max(runner)
+SELECT test_id, min(variant), min(suite), min(file), min(classname), min(name), max(runner), bool_or(shared)
 FROM attempts WHERE %s GROUP BY test_id`
 
 type named struct {
 	key result.Hash
 	result.Identity
 	runner result.Runner
+	shared bool
 }
 
 func selectNames(ctx context.Context, d *Data, condition string) ([]named, error) {
 	return Select(ctx, d, fmt.Sprintf(namesQuery, condition), func(n *named) []any {
-		return []any{&n.key, &n.Variant, &n.Suite, &n.File, &n.Class, &n.Name, &n.runner}
+		return []any{&n.key, &n.Variant, &n.Suite, &n.File, &n.Class, &n.Name, &n.runner, &n.shared}
 	})
 }
 
@@ -140,7 +140,7 @@ func (e *evidence) addNames(ctx context.Context, d *Data) error {
 	names, err := selectNames(ctx, d.Only(runs), "true")
 	for _, name := range names {
 		if test := e.tests[name.key]; test != nil {
-			test.Identity, test.Runner = name.Identity, name.runner
+			test.Identity, test.Runner, test.Shared = name.Identity, name.runner, name.shared
 		}
 	}
 	return err

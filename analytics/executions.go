@@ -9,6 +9,7 @@ import (
 
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
+	"github.com/repmerge/repmerge/store"
 )
 
 // execution is one test's attempts in one run, over CI's re-runs too, with its first failure if it has one.
@@ -25,47 +26,72 @@ type execution struct {
 	first, step, retrying int64 // microseconds
 }
 
-// The query takes the further columns, and the attempts to fold.
-const executionsQuery = `
-SELECT test_id, run_key, count(*), count(*) FILTER (WHERE bad), count(*) FILTER (WHERE attempt = 1) > count(DISTINCT run_attempt),
-  bool_or(shared), bool_or(suite_error), coalesce(min(turn) = min(turn) FILTER (WHERE bad), false), %s
+// executionsQuery folds some attempts, named a. Their order is turn, or blame with the failures first.
+func executionsQuery(d *Data, attempts string, columns ...string) string {
+	doubled := "false"
+	if len(d.pieced()) > 0 {
+		doubled = "count(CASE WHEN attempt = 1 THEN 1 END) > count(DISTINCT run_attempt)"
+	}
+	return fmt.Sprintf(`
+SELECT test_id, run_key, count(*), count(CASE WHEN status = 'failed' THEN 1 END), %s,
+  bool_or(shared), bool_or(suite_error), min(turn) = min(blame), %s
 FROM (
-  SELECT a.*, status = 'failed' AS bad, CAST(run_attempt AS BIGINT) * 1000000 + attempt AS turn
-  FROM %s AND status IN ('passed', 'failed')) x
-GROUP BY test_id, run_key, occurrence`
+  SELECT x.*, CASE WHEN status = 'failed' THEN turn ELSE turn + 4000000000000000000 END AS blame
+  FROM (SELECT a.*, CAST(run_attempt AS BIGINT) * 1000000 + attempt AS turn FROM %s AND status IN ('passed', 'failed')) x) y
+GROUP BY test_id, run_key, occurrence`, doubled, strings.Join(columns, ", "), attempts)
+}
+
+// pieced lists the runs that were recorded in parts, where a row's outcome may not be the test's.
+func (d *Data) pieced() []store.Run {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.selection.Pieced()
+}
 
 func (x *execution) fields(further ...any) []any {
 	return append([]any{&x.test, &x.run, &x.attempts, &x.failures, &x.doubled, &x.shared, &x.suiteError, &x.failedAtOnce}, further...)
 }
 
-// ofFirstFailure reads columns from an execution's first failed attempt. Each comes with its value for NULL.
-func ofFirstFailure(columns ...[2]string) string {
-	terms := make([]string, len(columns))
-	for i, column := range columns {
-		terms[i] = fmt.Sprintf("coalesce(min_by(coalesce(%s, %s), turn) FILTER (WHERE bad), %[2]s)", column[0], column[1])
-	}
-	return strings.Join(terms, ", ")
+// ofFirstFailure reads values, which must not be NULL, from an execution's first failed attempt.
+func ofFirstFailure(values ...string) string {
+	return "min_by(" + strings.Join(values, ", blame), min_by(") + ", blame)"
 }
 
-// selectFailures gives, in full, the executions of each test and run that hold a failure.
+// selectFailures gives, in full, the executions that hold a failure, and perhaps some others.
 func selectFailures(ctx context.Context, d *Data) ([]execution, error) {
-	const failed = `attempts a, (SELECT DISTINCT test_id, run_key FROM attempts WHERE status = 'failed') f
-  WHERE a.test_id = f.test_id AND a.run_key = f.run_key`
-	columns := "CAST(sum(coalesce(duration_us, 0)) - min_by(coalesce(duration_us, 0), turn) AS BIGINT), " + ofFirstFailure([][2]string{
-		{"shard", "''"}, {"signature", "0"}, {"machine", "''"}, {"previous_test", "0"}, {"worker <> '' AND NOT estimated", "false"},
-		{"failure_type", "''"}, {"message", "''"}, {"timed_out", "false"}, {"step", "''"}, {"step_us", "0"}, {"duration_us", "0"}}...)
-	return Select(ctx, d, fmt.Sprintf(executionsQuery, columns, failed), func(x *execution) []any {
-		return x.fields(&x.retrying, &x.Shard, &x.Signature, &x.Machine, &x.Previous, &x.Parallel, &x.Type, &x.Message, &x.TimedOut, &x.Step, &x.step, &x.first)
-	})
+	read := func(runs []store.Run, attempts string) ([]execution, error) {
+		if len(runs) == 0 {
+			return nil, nil
+		}
+		part := d.Only(runs)
+		query := executionsQuery(part, attempts,
+			"CAST(sum(coalesce(duration_us, 0)) - min_by(coalesce(duration_us, 0), turn) AS BIGINT)",
+			ofFirstFailure("shard", "coalesce(signature, 0)", "machine", "coalesce(previous_test, 0)", "worker <> '' AND NOT estimated",
+				"coalesce(failure_type, '')", "coalesce(message, '')", "timed_out", "coalesce(step, '')", "coalesce(step_us, 0)", "coalesce(duration_us, 0)"))
+		return Select(ctx, part, query, func(x *execution) []any {
+			return x.fields(&x.retrying, &x.Shard, &x.Signature, &x.Machine, &x.Previous, &x.Parallel,
+				&x.Type, &x.Message, &x.TimedOut, &x.Step, &x.step, &x.first)
+		})
+	}
+	pieced, isPieced := d.pieced(), map[result.Hash]bool{}
+	for _, run := range pieced {
+		isPieced[run.Key] = true
+	}
+	whole, err := read(slices.DeleteFunc(slices.Clone(d.Runs()), func(run store.Run) bool { return isPieced[run.Key] }),
+		"attempts a WHERE outcome <> 'passed'")
+	if err != nil {
+		return nil, err
+	}
+	joined, err := read(pieced, `attempts a, (SELECT DISTINCT test_id, run_key FROM attempts WHERE status = 'failed') f
+  WHERE a.test_id = f.test_id AND a.run_key = f.run_key`)
+	return append(whole, joined...), err
 }
 
 // selectInBrief gives, in one scan of few columns, every execution of some tests and the failed ones of the rest.
 func selectInBrief(ctx context.Context, d *Data, tests []result.Hash) ([]execution, error) {
-	columns := ofFirstFailure([][2]string{{"shard", "''"}, {"signature", "0"}, {"test_group", "''"}}...)
-	chosen := "attempts a WHERE (outcome <> 'passed' OR " + among(tests) + ")"
-	return Select(ctx, d, fmt.Sprintf(executionsQuery, columns, chosen), func(x *execution) []any {
-		return x.fields(&x.Shard, &x.Signature, &x.group)
-	})
+	query := executionsQuery(d, "attempts a WHERE (outcome <> 'passed' OR "+among(tests)+")",
+		ofFirstFailure("shard", "coalesce(signature, 0)", "test_group"))
+	return Select(ctx, d, query, func(x *execution) []any { return x.fields(&x.Shard, &x.Signature, &x.group) })
 }
 
 func (e *evidence) addFailures(executions []execution) {
@@ -81,7 +107,7 @@ func (e *evidence) addFailures(executions []execution) {
 			x.Retries, x.FailedRetries, x.RetrySeconds = x.attempts-1, x.failures-1, inSeconds(x.retrying)
 		}
 		test := e.test(x.test)
-		test.Failures = append(test.Failures, x.Failure)
+		test.Failures, test.SuiteError = append(test.Failures, x.Failure), test.SuiteError || x.suiteError
 	}
 	for _, test := range e.Tests { // engines return rows in any order
 		slices.SortFunc(test.Failures, func(a, b flaky.Failure) int {

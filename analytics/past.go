@@ -114,7 +114,6 @@ func (e *evidence) addBrief(executions []execution, watched map[result.Hash]bool
 	for i := range executions {
 		x := &executions[i]
 		test, run := e.test(x.test), e.positions[x.run]
-		test.Shared, test.SuiteError = test.Shared || x.shared, test.SuiteError || x.suiteError
 		test.File = cmp.Or(x.group, test.File) // only its group matters here
 		switch {
 		case !watched[x.test]:

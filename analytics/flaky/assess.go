@@ -2,7 +2,9 @@ package flaky
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/repmerge/repmerge/result"
 )
@@ -20,11 +22,17 @@ const (
 func (h *History) Assess() []result.Flakiness {
 	h.markOutages()
 	records := make([]result.Flakiness, len(h.Tests))
-	line := timeline{runs: h.Runs}
-	for i, test := range h.Tests {
-		line.read(test)
-		records[i] = line.assess(test, h.Standalone)
+	var workers sync.WaitGroup
+	for first, stride := 0, runtime.GOMAXPROCS(0); first < stride; first++ {
+		workers.Go(func() {
+			line := timeline{runs: h.Runs}
+			for i := first; i < len(h.Tests); i += stride {
+				line.read(h.Tests[i])
+				records[i] = line.assess(h.Tests[i], h.Standalone)
+			}
+		})
 	}
+	workers.Wait()
 	return records
 }
 
@@ -49,7 +57,7 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 		}
 	}
 	broken := test.failing >= brokenAfter || standalone && len(tail) > 0 && len(test.Failures) == tail[0].executions
-	if broken {
+	if broken || l.breaking(tail) {
 		for _, trial := range tail {
 			trial.settle(breakage)
 		}
@@ -152,12 +160,12 @@ func (l *timeline) recent() (outcomes []result.Status) {
 
 // obstacle says why a test that has flaked should not be quarantined, if it should not.
 func (l *timeline) obstacle(test *Test, record *result.Flakiness, tail []*trial) string {
-	occasions, flakedOn, ranOn := 0, map[string]bool{}, map[string]bool{}
-	onDefault := false
+	occasions, flakedOn := 0, map[string]bool{}
+	onDefault, ranElsewhere := false, false
 	var previous *trial
 	for i := range l.trials {
 		trial, run := &l.trials[i], &l.runs[l.trials[i].run]
-		ranOn[run.Branch] = true
+		ranElsewhere = ranElsewhere || run.Branch != l.runs[l.trials[0].run].Branch
 		if trial.flakes() > 0 {
 			flakedOn[run.Branch], onDefault = true, onDefault || run.Default
 			// Failing again on the same commit, with no pass in between, is the same occasion.
@@ -171,10 +179,10 @@ func (l *timeline) obstacle(test *Test, record *result.Flakiness, tail []*trial)
 	case l.gone():
 		return hasNotRun
 	case test.Shared:
-		return "Several tests have had this name, so it cannot be quarantined."
+		return "Several tests have this name, so it cannot be quarantined."
 	case slices.ContainsFunc(tail, func(t *trial) bool { return t.count(breakage) > 0 }):
 		return "Its latest failure on the default branch may be real, so it is not proposed for quarantine yet."
-	case len(flakedOn) == 1 && !onDefault && len(ranOn) > 1:
+	case len(flakedOn) == 1 && !onDefault && ranElsewhere:
 		return "All its flakes were on one branch, so it is not proposed for quarantine."
 	case occasions < leastOccasions:
 		return "That is too few flakes for quarantine."

@@ -66,6 +66,7 @@ func TestConditions(t *testing.T) {
 		"on and off, never proven":  {history(strings.Repeat("...F...F..", 4)), "flaky 8/40 recommended"},
 		"one bad commit":            {history("..F.."), "stable 0/4"},
 		"broken, then fixed":        {history("...FFFF..."), "stable 0/6"},
+		"long broken, then fixed":   {history(passes(9) + "r" + strings.Repeat("F", 3000) + "..."), "flaky 1/13"},
 		"twice broken and fixed":    {history(passes(8) + "FFF" + passes(8) + "FFF" + passes(8)), "stable 0/24"},
 		"broken":                    {history("....FFF"), "broken 3/3 since c4"},
 		"broken with no new commit": {history("....FFF").sameCommit(3, 4, 5, 6), "broken 3/3 since c3"},

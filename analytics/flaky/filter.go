@@ -53,8 +53,11 @@ func (b *belief) observe(trial *trial, starting *streak) {
 			b[i] *= starting.fault + starting.asFlakes(rate)
 		}
 	case flakes == 0 && passes == 1: // nearly every trial
-		for i, rate := range rates {
-			b[i] *= 1 - rate
+		for i := range b {
+			b[i] *= 1 - rates[i]
+		}
+		if b[0] > 1e-100 { // still far from rounding to zero
+			return
 		}
 	default: // in logarithms, which thousands of repetitions cannot round to zero
 		var logs belief
@@ -105,6 +108,7 @@ func (l *timeline) filter(streaks []*streak) float64 {
 		backward.observe(&l.trials[i], starting[i])
 		backward.drift(true)
 	}
+	forward.normalise()
 	return 1 - forward[0]
 }
 

@@ -36,7 +36,7 @@ type Test struct {
 	Key result.Hash
 	result.Identity
 	Runner result.Runner
-	// Shared marks a key that different tests have had in one run. It is never recommended.
+	// Shared marks a key that different tests had when it was last seen. It is never recommended.
 	Shared bool
 	// SuiteError marks a failure outside any test. It counts as passed in the runs that do not have it.
 	SuiteError bool

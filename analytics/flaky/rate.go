@@ -25,7 +25,11 @@ type share struct{ failures, runs int }
 
 func shareOf(trials []trial) (s share) {
 	for i := range trials {
-		s = s.plus(share{trials[i].flakes(), trials[i].counted()})
+		if trial := &trials[i]; len(trial.failures) == 0 {
+			s.runs += trial.executions
+		} else {
+			s = s.plus(share{trial.flakes(), trial.counted()})
+		}
 	}
 	return s
 }
@@ -68,6 +72,9 @@ func sinceLastChange(trials []trial) ([]trial, result.Trend) {
 		cut, best, direction := 0, whole.logLikelihood()+changeGain, trend
 		for i := 1; i < len(trials) && whole.failures > 0; i++ {
 			older = older.plus(shareOf(trials[i-1 : i]))
+			if len(trials[i-1].failures)+len(trials[i].failures) == 0 { // the best cut is never between two passes
+				continue
+			}
 			newer := whole.minus(older)
 			if fit := older.logLikelihood() + newer.logLikelihood(); fit > best {
 				cut, best, direction = i, fit, result.Falling

@@ -14,6 +14,8 @@ const (
 	breaksOnBranch  = 0.002
 	// staysBroken is the chance that the next run has no fix yet.
 	staysBroken = 0.7
+	// A fault that has lasted so many runs may last any number more.
+	neglectedAfter = 10
 	// familiarOdds favour a flake when a lone failure repeats one from another occasion.
 	familiarOdds = 10.0
 )
@@ -91,7 +93,7 @@ func (l *timeline) weigh(streaks []*streak) {
 		if l.runs[streak.trials[0].run].Default {
 			streak.fault = breaksOnDefault
 		}
-		streak.fault *= math.Pow(staysBroken, float64(len(streak.trials)-1))
+		streak.fault *= math.Pow(staysBroken, float64(min(len(streak.trials)-1, neglectedAfter)))
 		if len(streak.trials) == 1 && occasions[streak.signature] > 1 {
 			streak.fault /= familiarOdds
 		}

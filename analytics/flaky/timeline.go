@@ -16,10 +16,15 @@ type trial struct {
 
 // passed reports whether any attempt passed. Where tests share a name, each must have.
 func (t *trial) passed() bool {
-	if slices.ContainsFunc(t.failures, func(f Failure) bool { return f.Ambiguous && !f.Recovered }) {
-		return false
+	passed := len(t.failures) < t.executions
+	for i := range t.failures {
+		if t.failures[i].Recovered {
+			passed = true
+		} else if t.failures[i].Ambiguous {
+			return false
+		}
 	}
-	return len(t.failures) < t.executions || slices.ContainsFunc(t.failures, func(f Failure) bool { return f.Recovered })
+	return passed
 }
 
 func (t *trial) count(kinds ...kind) (n int) {
@@ -87,6 +92,19 @@ func (l *timeline) failingTail() (tail []*trial) {
 	return tail
 }
 
+// breaking reports whether the last two results on the default branch are failures that the test's
+// past would give less than one time in a hundred. Only later runs could tell that from a new flake.
+func (l *timeline) breaking(tail []*trial) bool {
+	if len(tail) < 2 {
+		return false
+	}
+	var before share
+	for i := 0; l.trials[i].run < tail[0].run; i++ {
+		before = before.plus(share{len(l.trials[i].failures), l.trials[i].executions})
+	}
+	return before.rate()*before.rate() < 0.01
+}
+
 // gone reports whether the test has missed the last ten runs, and three times as many as it usually does.
 func (l *timeline) gone() bool {
 	first, last := l.trials[0].run, l.trials[len(l.trials)-1].run
@@ -96,21 +114,21 @@ func (l *timeline) gone() bool {
 
 // markProven marks the failures of commits on which the test also passed.
 func (l *timeline) markProven() {
-	passed := map[string]bool{}
+	passed := map[string]bool{} // of the commits that are in doubt
 	for i := range l.trials {
-		if trial := &l.trials[i]; len(trial.failures) > 0 {
+		if trial := &l.trials[i]; !trial.passed() {
 			passed[l.runs[trial.run].Commit] = false
 		}
 	}
 	delete(passed, "")
-	for i := range l.trials {
+	for i := 0; i < len(l.trials) && len(passed) > 0; i++ {
 		commit := l.runs[l.trials[i].run].Commit
 		if _, failed := passed[commit]; failed && l.trials[i].passed() {
 			passed[commit] = true
 		}
 	}
 	for i := range l.trials {
-		if trial := &l.trials[i]; trial.passed() || passed[l.runs[trial.run].Commit] {
+		if trial := &l.trials[i]; len(trial.failures) > 0 && (trial.passed() || passed[l.runs[trial.run].Commit]) {
 			trial.settle(proven)
 		}
 	}
