@@ -71,12 +71,13 @@ func (b *quarantineBot) propose(cmd *cobra.Command, path, base string, tests []r
 	}
 
 	repository, err := b.open(cmd.Context())
-	if b.dryRun && cmd.Flags().Changed("format") { // standard output is for the decisions
+	switch {
+	case b.dryRun && (cmd.Flags().Changed("format") || cmd.Flags().Changed("output")): // they ask for the decisions
 		err = previewRequest(cmd, cmd.ErrOrStderr(), proposal, path, repository, err)
 		return decided, err
-	} else if b.dryRun {
+	case b.dryRun:
 		return nil, previewRequest(cmd, cmd.OutOrStdout(), proposal, path, repository, err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	plan, err := repository.Propose(cmd.Context(), proposal)

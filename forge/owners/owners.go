@@ -117,7 +117,8 @@ func readOwners(list string) (owners []string, valid bool) {
 	for word := range strings.FieldsSeq(list) {
 		if word[0] == '#' {
 			break
-		} else if IsOwner(word) {
+		}
+		if IsOwner(word) {
 			owners = append(owners, word)
 		} else {
 			valid = false

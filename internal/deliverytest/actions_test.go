@@ -81,12 +81,11 @@ func (r *workflowRun) steps(m machine, s scope, steps []step) bool {
 		if !s.allows(step.If, failed) {
 			continue
 		}
-		outputs, ok := object{}, true
+		outputs, perform := object{}, runStep
 		if step.Uses != "" {
-			ok = r.use(m, s, step, outputs)
-		} else {
-			ok = runStep(m, s, step, outputs)
+			perform = r.use
 		}
+		ok := perform(m, s, step, outputs)
 		s["steps"].(object)[step.ID] = object{"outputs": outputs, "outcome": map[bool]string{true: "success", false: "failure"}[ok]}
 		if !ok && step.Lenient {
 			r.Errorf("a step failed, although the job goes on: %s", step.Run)

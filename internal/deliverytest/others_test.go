@@ -155,7 +155,6 @@ func TestCircleCIRecipe(t *testing.T) {
 // Only the Jenkinsfile's shell steps run here, not its Groovy.
 func TestJenkinsRecipe(t *testing.T) {
 	w := newWorld(t, "github")
-	w.run(`git clone -q "$1" source && make -C source install PREFIX="$PWD/tools"`, w.source)
 	steps := map[string]string{}
 	for _, step := range regexp.MustCompile(`(?s)sh label: '(.*?)', script: '''(.*?)'''`).FindAllStringSubmatch(w.read(filepath.Join(w.examples, "jenkins/Jenkinsfile")), -1) {
 		if steps[step[1]] = step[2]; strings.Contains(step[2], `\`) {
@@ -169,7 +168,7 @@ func TestJenkinsRecipe(t *testing.T) {
 		return steps[label]
 	}
 	agent := func() machine {
-		return w.checkout(w.agent(w.githubElsewhere()...)).with("PATH="+w.path("tools/bin")+":"+w.getenv("PATH"), "REPMERGE_HISTORY=.repmerge-history",
+		return w.checkout(w.agent(w.githubElsewhere()...)).with("PATH="+checkoutRoot(w.machine)+"/bin:"+w.getenv("PATH"), "REPMERGE_HISTORY=.repmerge-history",
 			"JENKINS_URL=https://jenkins.example/", "BUILD_URL=https://jenkins.example/1/", "BUILD_TAG=shop-1", "CHANGE_ID=1", "CHANGE_BRANCH=fix", fmt.Sprint("SHARDS=", shardCount))
 	}
 

@@ -164,7 +164,8 @@ func noContent() (status int, reply any) { return http.StatusNoContent, nil }
 // handle serves "METHOD /path" beneath the API's address.
 func (s *Server) handle(route string, handler func(call) (status int, reply any)) {
 	method, path, _ := strings.Cut(route, " ")
-	s.routes.HandleFunc(method+" "+s.API[strings.Index(s.API, "/api/"):]+path, func(w http.ResponseWriter, r *http.Request) {
+	_, version, _ := strings.Cut(s.API, "/api/")
+	s.routes.HandleFunc(method+" /api/"+version+path, func(w http.ResponseWriter, r *http.Request) {
 		c := call{Request: r, reply: w.Header()}
 		if content, _ := io.ReadAll(r.Body); len(content) > 0 && json.Unmarshal(content, &c.body) != nil {
 			respond(w, http.StatusBadRequest, problem("Problems parsing JSON"))
