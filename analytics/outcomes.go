@@ -7,8 +7,8 @@ import (
 	"github.com/repmerge/repmerge/result"
 )
 
-// TestsWhere gives the tests of a run that have one of the outcomes or one of the keys, without
-// their attempts.
+// TestsWhere gives the tests of a run that have one of the outcomes or one of the keys. Each has
+// a single attempt, which holds only the first line of a failure.
 func TestsWhere(ctx context.Context, d *Data, outcomes []result.Status, keys []result.Hash) ([]*result.Test, error) {
 	condition := "false"
 	for _, outcome := range outcomes {
@@ -18,9 +18,13 @@ func TestsWhere(ctx context.Context, d *Data, outcomes []result.Status, keys []r
 		condition += " OR test_id IN (" + hashes(keys) + ")"
 	}
 	rows, err := Select(ctx, d, fmt.Sprintf(`
-SELECT DISTINCT test_id, variant, suite, file, classname, name, runner, suite_error
-FROM attempts WHERE %s ORDER BY variant, file, suite, classname, name`, condition), func(t *result.Test) []any {
-		return []any{(*int64)(&t.Key), &t.Variant, &t.Suite, &t.File, &t.Class, &t.Name, (*string)(&t.Runner), &t.SuiteError}
+SELECT test_id, variant, suite, file, classname, name, runner, suite_error, coalesce(max(message), '')
+FROM attempts WHERE %s
+GROUP BY test_id, variant, suite, file, classname, name, runner, suite_error
+ORDER BY variant, file, suite, classname, name`, condition), func(t *result.Test) []any {
+		failure := &result.Failure{}
+		t.Attempts = []result.Attempt{{Failure: failure}}
+		return []any{(*int64)(&t.Key), &t.Variant, &t.Suite, &t.File, &t.Class, &t.Name, (*string)(&t.Runner), &t.SuiteError, &failure.Message}
 	})
 	tests := make([]*result.Test, len(rows))
 	for i := range rows {

@@ -38,7 +38,7 @@ type Estimate struct {
 
 const schema = 1
 
-// MaxDuration bounds an item or an overhead, so that sums of them cannot overflow.
+// MaxDuration bounds an item or an overhead. Anything longer is a mistake.
 const MaxDuration = 7 * 24 * time.Hour
 
 type durationsFile struct {

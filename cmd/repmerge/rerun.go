@@ -92,7 +92,7 @@ func (r *rerunCommand) unsuccessful(cmd *cobra.Command, report *analytics.Data) 
 	}
 	for _, problem := range report.Runs()[0].Problems {
 		if problem.Kind != result.Unfinished {
-			say(cmd, "no rerun of single tests will mend this: %s", problem.Message)
+			say(cmd, "the report may lack tests, and those cannot be selected: %s", problem.Message)
 		}
 	}
 	outcomes := map[string][]result.Status{
@@ -103,7 +103,7 @@ func (r *rerunCommand) unsuccessful(cmd *cobra.Command, report *analytics.Data) 
 		return nil, err
 	}
 	skipped, err := analytics.TestsWhere(cmd.Context(), report, []result.Status{result.Skipped}, nil)
-	return selector.Unblock(tests, skipped), err
+	return selector.WithBlocked(tests, skipped), err
 }
 
 // listed takes the names from the report for entries that give only an id.

@@ -45,7 +45,7 @@ func (t Tree) kindOf(name string) kind {
 
 // File gives the test's source file, or "" if the report does not tell.
 func (t Tree) File(test *result.Test) string {
-	if RunnerOf(test) == result.Pytest {
+	if test.Runner == result.Pytest || test.File == "" && RunnerOf(test) == result.Pytest {
 		module, _ := t.Module(test)
 		return module
 	}
@@ -119,8 +119,10 @@ func (t Tree) Module(test *result.Test) (name string, classes []string) {
 	if dotted == "" {
 		return "", nil
 	}
-	// The file is no use for an inherited test, where it is that of the base class.
-	if stated := t.Relative(test.File); stated != "" {
+	stated := t.Relative(test.File)
+	if IsSource(dotted) && (dotted == test.File || strings.Contains(dotted, "/")) {
+		return t.Relative(dotted), nil
+	} else if stated != "" {
 		prefix := strings.ReplaceAll(strings.TrimSuffix(stated, ".py"), "/", ".")
 		if rest, ok := strings.CutPrefix(dotted+".", prefix+"."); ok {
 			return stated, strings.FieldsFunc(rest, func(r rune) bool { return r == '.' })
@@ -131,9 +133,15 @@ func (t Tree) Module(test *result.Test) (name string, classes []string) {
 		return name, classes
 	}
 	end := len(parts)
-	for end > 1 && strings.IndexFunc(parts[end-1], unicode.IsUpper) == 0 {
+	for end > 0 && strings.IndexFunc(parts[end-1], unicode.IsUpper) == 0 {
 		end--
 	}
+	// For an inherited test, pytest states the file of the base class.
+	inherited := test.Runner == result.Pytest && end > 0 && end < len(parts) && path.Base(stated) != parts[end-1]+".py"
+	if stated != "" && !inherited {
+		return stated, parts[end:]
+	}
+	end = max(end, 1)
 	return strings.Join(parts[:end], "/") + ".py", parts[end:]
 }
 

@@ -66,22 +66,6 @@ var vitest = Runner{
 	},
 }
 
-// Unblock adds the skipped tests behind each of Vitest's failed hooks. It reports a hook as a test
-// named after the group, and that name alone would select nothing.
-func Unblock(failed, skipped []*result.Test) (tests []*result.Test) {
-	beneath := map[result.Identity][]*result.Test{}
-	for _, test := range skipped {
-		for group := test.Identity; test.Runner == result.Vitest && strings.Contains(group.Name, " > "); {
-			group.Name = group.Name[:strings.LastIndex(group.Name, " > ")]
-			beneath[group] = append(beneath[group], test)
-		}
-	}
-	for _, test := range failed {
-		tests = append(append(tests, test), beneath[test.Identity]...)
-	}
-	return tests
-}
-
 // vitestFile excludes the longer paths that Vitest's filter, a plain substring, would let through.
 func vitestFile(file string) string {
 	if file == "" {

@@ -2,7 +2,7 @@
 package splitter
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
@@ -94,11 +94,12 @@ func writeCypress(d *schedule.Durations, w io.Writer) error {
 }
 
 func writeLines(d *schedule.Durations, w io.Writer, line func(schedule.Estimate) string) error {
-	out := bufio.NewWriter(w)
+	var out bytes.Buffer
 	for _, item := range d.Items {
 		out.WriteString(line(item) + "\n")
 	}
-	return out.Flush()
+	_, err := out.WriteTo(w)
+	return err
 }
 
 // oneLine keeps a name from ending its record.

@@ -34,7 +34,7 @@ func testKey(tree checkout.Tree, test *result.Test) string {
 	switch file := tree.File(test); {
 	case checkout.RunnerOf(test) == result.Pytest:
 		return tree.NodeID(test)
-	case file != "" && (test.Class == "" || test.Class == test.Name || checkout.IsSource(test.Class)):
+	case file != "" && (strings.HasSuffix(test.Name, test.Class) || checkout.IsSource(test.Class)):
 		return file + result.Separator + test.Name
 	case test.Class == "" || test.Class == test.Name:
 		return test.Name

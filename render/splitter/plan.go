@@ -98,12 +98,18 @@ func (p *Plan) writeText(w io.Writer) error {
 		return err
 	}
 	table = text.Table{Header: []string{"Attempts", "Flaky test", "Why"}}
-	for _, retry := range p.Retries {
+	shown := min(len(p.Retries), retriesShown)
+	for _, retry := range p.Retries[:shown] {
 		table.Add(text.Number(retry.Attempts), retry.Title(), retry.Why)
 	}
 	fmt.Fprintln(w)
-	return table.WriteAligned(w)
+	if err = table.WriteAligned(w); err == nil && shown < len(p.Retries) {
+		_, err = fmt.Fprintf(w, "and %s more, which --format json lists\n", text.Number(len(p.Retries)-shown))
+	}
+	return err
 }
+
+const retriesShown = 20
 
 // retryComments gives the most retries that a test needs, their sum, and YAML comments with the reasons.
 func (p *Plan) retryComments() (most, total int, comments string) {

@@ -1,7 +1,7 @@
 package splitter
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -62,12 +62,12 @@ func (s *Split) Write(w io.Writer, format string) error {
 	case "github":
 		return s.writeMatrix(w)
 	}
-	out := bufio.NewWriter(w)
+	var out bytes.Buffer
 	for _, shard := range s.Shards {
 		if !s.Alone && separator == "\n" {
-			fmt.Fprintf(out, "# shard %d: %s", shard.Index, text.Count(len(shard.Items), "item"))
+			fmt.Fprintf(&out, "# shard %d: %s", shard.Index, text.Count(len(shard.Items), "item"))
 			if shard.Seconds > 0 {
-				fmt.Fprintf(out, ", %s", text.Seconds(shard.Seconds))
+				fmt.Fprintf(&out, ", %s", text.Seconds(shard.Seconds))
 			}
 			out.WriteByte('\n')
 		} else if len(shard.Items) == 0 && s.IfEmpty != "" {
@@ -83,7 +83,8 @@ func (s *Split) Write(w io.Writer, format string) error {
 			out.WriteByte(0)
 		}
 	}
-	return out.Flush()
+	_, err := out.WriteTo(w)
+	return err
 }
 
 // writeMatrix writes one line, as $GITHUB_OUTPUT wants, and starts no job for an empty shard.
