@@ -87,16 +87,18 @@ func addFixtures(records []*record, containers []*container) {
 // appendOwn leaves out the runs of a fixture that belong to other attempts, which pytest lists in
 // the same container. An attempt's own is the last that began before it, or the first after it.
 func appendOwn(own, fixtures []fixture, attempt *result.Attempt, before bool) []fixture {
+	// An attempt whose set-up broke has only the moment at which the set-up began.
+	brokeInSetUp := before && attempt.Duration == 0 && attempt.Failure != nil && attempt.Failure.Broken
 	first := len(own)
 	for _, f := range fixtures {
 		timed := f.start != 0 && attempt.Start != 0
-		if timed && (before && f.start > attempt.End() || !before && f.start < attempt.Start) {
+		if timed && (before && f.start > attempt.End() && !brokeInSetUp || !before && f.start < attempt.Start) {
 			continue
 		}
 		i := slices.IndexFunc(own[first:], func(other fixture) bool { return other.step.Title == f.step.Title })
 		if i < 0 || !timed {
 			own = append(own, f)
-		} else if before {
+		} else if before && (!brokeInSetUp || own[first+i].start < attempt.Start) {
 			own[first+i] = f
 		}
 	}
