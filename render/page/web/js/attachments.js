@@ -56,7 +56,7 @@ function attachmentView(attachment) {
     {},
     el("figcaption", {}, link, " ", el("span", { class: "muted" }, formatSize(attachment.size))),
     media,
-    kind === "trace" && commandLine(`npx playwright show-trace ${attachment.part ? fileName : path}`),
+    kind === "trace" && commandLine("Open it", `npx playwright show-trace ${attachment.part ? fileName : path}`),
     text && fold("Contents", false, () => ansiBlock(text)),
   );
 }

@@ -29,10 +29,10 @@ export function testPage(run, detail) {
     detail.past && pastNote(detail.past),
     detail.description && el("p", { class: "description" }, detail.description),
     propertyList(detail),
+    detail.rerun && commandLine("Run it again", detail.rerun),
     ...attempts.map((attempt, i) =>
       attemptSection(attempt, detail.attempts?.[i] ?? {}, { number: i + 1, of: attempts.length, open: i === decisive, runStart: run.startTime }),
     ),
-    detail.rerun && el("section", {}, el("h3", {}, "Run it again"), commandLine(detail.rerun)),
   ].filter((node) => node instanceof Node);
 }
 

@@ -47,9 +47,12 @@ export function copyButton(label, content) {
   return button;
 }
 
-/** @param {string} command */
-export function commandLine(command) {
-  return el("div", { class: "command" }, el("code", {}, command), copyButton("Copy", () => command));
+/**
+ * @param {string} purpose
+ * @param {string} command
+ */
+export function commandLine(purpose, command) {
+  return el("div", { class: "command" }, el("span", { class: "muted" }, purpose), el("code", {}, command), copyButton("Copy", () => command));
 }
 
 /**
