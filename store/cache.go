@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 )
 
 // Cache says where the files of buckets are kept on this machine.
@@ -29,6 +31,7 @@ type cache struct {
 	Cache
 	temporary bool
 	grown     atomic.Bool
+	filling   singleflight.Group // queries that run side by side want the same files
 }
 
 func openCache(settings Cache) (*cache, error) {
@@ -51,11 +54,14 @@ func openCache(settings Cache) (*cache, error) {
 // get gives the path of a file, which fill writes if the cache lacks it.
 func (c *cache) get(key string, fill func(*os.File) error) (string, error) {
 	target := filepath.Join(c.Folder, hashOf(key).String()+"-"+path.Base(key)+cachedSuffix)
-	if now := time.Now(); os.Chtimes(target, now, now) == nil { // the time of last use
-		return target, nil
-	}
-	c.grown.Store(true)
-	return target, replaceFile(target, filepath.Join(c.Folder, uniqueName()+cachedSuffix), fill)
+	_, err, _ := c.filling.Do(key, func() (any, error) {
+		if now := time.Now(); os.Chtimes(target, now, now) == nil { // the time of last use
+			return nil, nil
+		}
+		c.grown.Store(true)
+		return nil, replaceFile(target, filepath.Join(c.Folder, uniqueName()+cachedSuffix), fill)
+	})
+	return target, err
 }
 
 // trim deletes the files that were used longest ago, until the rest fit the limit.

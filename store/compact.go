@@ -109,10 +109,11 @@ func (h *History) replace(ctx context.Context, engine Engine, old [][]*record, k
 		path := scratchFile()
 		defer os.Remove(path)
 		if err := engine.Rewrite(ctx, selection, path); err != nil {
-			if moved, _ := selection.Renew(ctx); moved {
+			moved, failure := selection.Renew(ctx)
+			if moved {
 				return ErrMoved
 			}
-			return err
+			return cmp.Or(failure, err)
 		}
 		newest := kept[len(kept)-1]
 		if err := h.publish(ctx, newSegment(newest.segment.Partition, newest.Info.Time, manyRuns), kept, copyFile(path)); err != nil {

@@ -163,7 +163,7 @@ func (h *History) load(ctx context.Context, segments []segment) ([]*record, erro
 const MostTries = 50
 
 // ErrMoved says that a compaction got in between.
-var ErrMoved = errors.New("the history's files keep moving; try again when its compactions have finished")
+var ErrMoved = errors.New("the history's files moved; try again")
 
 // settled repeats some work for as long as compactions take its files away.
 func settled[T any](ctx context.Context, work func() (T, error)) (value T, err error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -15,9 +16,10 @@ const (
 	// DefaultPipeline holds the runs that were recorded without a suite.
 	DefaultPipeline = "default"
 
-	monthLayout = "2006-01"
-	stampLayout = "20060102T150405Z"
-	manyRuns    = "compacted"
+	monthLayout  = "2006-01"
+	stampLayout  = "20060102T150405Z"
+	manyRuns     = "compacted"
+	randomLength = 16
 )
 
 // Partition is one pipeline's month, as the folders spell them.
@@ -72,12 +74,12 @@ func (s segment) compacted() bool     { return s.run == manyRuns }
 
 // uniqueName never repeats, and says when it was made.
 func uniqueName() string {
-	return strconv.FormatInt(time.Now().Unix(), 36) + "_" + strings.ToLower(rand.Text()[:16])
+	return strconv.FormatInt(time.Now().Unix(), 36) + "_" + strings.ToLower(rand.Text()[:randomLength])
 }
 
 // madeAt reads the time back from a name that ends with a uniqueName.
 func madeAt(name string) (time.Time, bool) {
-	digits, _, found := strings.Cut(name[strings.LastIndexByte(name, '-')+1:], "_")
+	digits, random, _ := strings.Cut(strings.TrimSuffix(name[strings.LastIndexByte(name, '-')+1:], path.Ext(name)), "_")
 	seconds, err := strconv.ParseInt(digits, 36, 64)
-	return time.Unix(seconds, 0), found && err == nil
+	return time.Unix(seconds, 0), len(random) == randomLength && err == nil
 }

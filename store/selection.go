@@ -178,7 +178,7 @@ func (h *History) relocate(ctx context.Context, partition Partition, parts []*pa
 	for _, p := range parts {
 		switch now := byID[p.ID]; {
 		case now == nil:
-			return fmt.Errorf("run %s was pruned from %s while it was being read; try again", p.Info.ID, h)
+			return fmt.Errorf("run %s was pruned from %s while it was being read: %w", p.Info.ID, h, ErrMoved)
 		case now.segment.name == p.segment.name:
 			return fmt.Errorf("%s/%s is missing; restore it, or delete %s to go on without its runs", h, p.segment.attemptsKey(), p.segment.runsKey())
 		default:

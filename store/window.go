@@ -52,7 +52,11 @@ type reach struct {
 	days map[time.Time]bool
 }
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// longestRun is how far apart the shards of one run are expected to begin.
+	longestRun = day
+)
 
 func (r *reach) wantsMonth(month string) bool {
 	for date := range r.days {
@@ -85,7 +89,7 @@ func (h *History) search(ctx context.Context, reach reach) ([]*record, error) {
 		s := searcher{history: h, reach: reach, times: map[result.Hash]time.Time{}}
 		for _, partition := range partitions {
 			month, _ := time.Parse(monthLayout, partition.Month)
-			if s.lacking(month.AddDate(0, 1, 0)) > 0 || reach.wantsMonth(partition.Month) {
+			if s.lacking(month.AddDate(0, 1, 0).Add(longestRun)) > 0 || reach.wantsMonth(partition.Month) {
 				if err := s.read(ctx, partition); err != nil {
 					return nil, err
 				}
@@ -132,30 +136,42 @@ func (s *searcher) read(ctx context.Context, partition Partition) error {
 	if err != nil {
 		return err
 	}
-	unread := listed
-	for len(unread) > 0 {
-		count := min(s.lacking(unread[0].newest.Add(time.Second)), len(unread))
-		if count <= 0 {
-			break
+	for unread := listed; ; {
+		var next []segment
+		if next, unread = s.choose(unread); len(next) == 0 {
+			return s.history.confirm(ctx, partition, listed)
 		}
+		if err := s.take(ctx, next); err != nil {
+			return err
+		}
+	}
+}
+
+// choose picks what to read next from segments that are sorted newest first.
+func (s *searcher) choose(unread []segment) (next, rest []segment) {
+	if len(unread) == 0 {
+		return nil, nil
+	}
+	if count := min(s.lacking(unread[0].newest.Add(time.Second)), len(unread)); count > 0 {
 		if i := slices.IndexFunc(unread[:count], segment.compacted); i >= 0 {
 			count = i + 1 // it may hold all that is lacking
 		}
-		if err := s.take(ctx, unread[:count]); err != nil {
-			return err
-		}
-		unread = unread[count:]
+		return unread[:count], unread[count:]
 	}
-	// Shards that were added at the same moment each gave the run their own time.
-	wanted := map[string]bool{s.reach.run.String(): true}
+	// Shards that were added at the same moment each gave their run its own time, so older
+	// segments may hold more of the runs that were found.
+	found := map[string]bool{s.reach.run.String(): true}
 	for run := range s.times {
-		wanted[run.String()] = true
+		found[run.String()] = true
 	}
-	stragglers := slices.DeleteFunc(slices.Clone(unread), func(other segment) bool { return !wanted[other.run] && !s.reach.wantsDayOf(other) })
-	if err := s.take(ctx, stragglers); err != nil {
-		return err
+	for _, other := range unread {
+		if found[other.run] || s.reach.wantsDayOf(other) || other.compacted() && s.lacking(other.newest.Add(longestRun)) > 0 {
+			next = append(next, other)
+		} else {
+			rest = append(rest, other)
+		}
 	}
-	return s.history.confirm(ctx, partition, listed)
+	return next, rest
 }
 
 func (s *searcher) take(ctx context.Context, segments []segment) error {

@@ -57,7 +57,7 @@ func TestBucketAzure(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &testHistory{t: t, dir: t.TempDir(), location: "azblob://history", env: []string{"AZURE_STORAGE_CONNECTION_STRING=" + connection}}
+	h := &testHistory{t: t, dir: t.TempDir(), location: "azblob://history", env: []string{"AZURE_STORAGE_CONNECTION_STRING=" + connection, "AZURE_STORAGE_IS_LOCAL_EMULATOR=true"}}
 	h.matchesFolder()
 }
 

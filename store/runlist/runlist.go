@@ -131,6 +131,12 @@ func (t *table) next() (cells []string, line int, err error) {
 	}
 	line, _ = t.reader.FieldPos(0)
 	line += t.headerLine
+	// A note may span lines, but a cell that also holds separators has swallowed other rows.
+	if slices.ContainsFunc(row, func(cell string) bool {
+		return strings.Contains(cell, "\n") && strings.Count(cell, string(t.reader.Comma)) >= t.width-1
+	}) {
+		return nil, line, errors.New("a quotation mark is not closed on this line")
+	}
 	if len(row) > t.width && strings.TrimSpace(strings.Join(row[t.width:], "")) != "" || len(row) <= slices.Max(t.positions[:4]) {
 		return nil, line, fmt.Errorf("the row has %d cells, and the header has %d", len(row), t.width)
 	}
@@ -140,9 +146,6 @@ func (t *table) next() (cells []string, line int, err error) {
 	}
 	if cells[0] == "" {
 		return nil, line, errors.New("dir is empty; it names the folder with the run's results")
-	}
-	if strings.Contains(strings.Join(row, ""), "\n") {
-		return nil, line, errors.New("a quotation mark is not closed on this line")
 	}
 	return cells, line, nil
 }
