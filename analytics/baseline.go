@@ -45,7 +45,14 @@ FROM attempts WHERE NOT suite_error GROUP BY test_id`
 
 // readBaseline takes the latest whole runs of the default branch, or the nearest thing to them.
 func (e *evidence) readBaseline(ctx context.Context, d *Data, now flaky.Run) (*baseline, error) {
-	whole := func(i int) bool { return len(e.stored[i].Problems) == 0 }
+	largest := 0
+	for _, i := range e.latest(recalledDefaultRuns, func(i int) bool { return e.Runs[i].Default }) {
+		largest = max(largest, e.stored[i].Tests)
+	}
+	whole := func(i int) bool { // a red run that is much smaller than the others may have stopped at its failure
+		run := &e.stored[i]
+		return len(run.Problems) == 0 && (run.Verdict == result.VerdictPass || 5*run.Tests >= 4*largest)
+	}
 	var chosen []int
 	for _, suits := range []func(int) bool{func(i int) bool { return whole(i) && e.Runs[i].Default }, whole, func(int) bool { return true }} {
 		if chosen = e.latest(baselineRuns, suits); len(chosen) > 0 {

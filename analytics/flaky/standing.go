@@ -25,7 +25,7 @@ func (t *Test) Standing(record *result.Flakiness, now *result.Test, onDefault bo
 	signature := now.Decisive().Failure.Signature
 	broken = t.failing >= brokenAfter || onDefault && t.failing+1 >= brokenAfter
 	switch sameWay := t.failing > 0 && t.failingAs.Signature == signature; {
-	case broken || sameWay && !(known && t.failingAs.IsFlake()):
+	case broken || sameWay && (!known || !t.failingAs.IsFlake()):
 		past.Standing = result.AlreadyBroken
 		if record.Status != result.ConditionBroken {
 			past.Why = "It failed the last " + text.Count(t.failing, "run") + " on the default branch too."

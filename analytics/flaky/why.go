@@ -38,16 +38,16 @@ func (l *timeline) why(record *result.Flakiness, obstacle string) string {
 	case result.Falling:
 		first += " since its rate fell"
 	}
+	sentences := []string{first + "."}
 	switch {
 	case record.Failures == 0:
 	case record.Proven == record.Failures:
-		first += "; each time the same commit also passed"
+		sentences = append(sentences, "Each time, the same commit also passed.")
 	case record.Proven > 0:
-		first += fmt.Sprintf("; in %d of them the same commit also passed", record.Proven)
+		sentences = append(sentences, fmt.Sprintf("In %d of those, the same commit also passed.", record.Proven))
 	default:
-		first += ", on and off as a flake does, though no commit both failed and passed"
+		sentences = append(sentences, "It fails on and off as a flake does, though no commit both failed and passed.")
 	}
-	sentences := []string{first + "."}
 	if record.Healed {
 		sentences = append(sentences, fmt.Sprintf("It last flaked on %s, and has passed %s since.",
 			record.LastFlake.UTC().Format(time.DateOnly), text.Count(record.CleanRuns, "run")))

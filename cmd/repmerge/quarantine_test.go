@@ -100,6 +100,10 @@ func TestAnExcusedFailureInAShortRunIsIncomplete(t *testing.T) {
 	team := flakyShop(t)
 	team.quarantine("--write")
 	stopped := shopCases(map[string]string{"flaky": "FFF"})[:1]
+	for range 5 { // runs that stopped at a real failure must not lower what is expected
+		team.pushMain(teamCase{name: "Shop.flaky"}, teamCase{name: "Shop.breaks", attempts: "F"})
+	}
+	team.record()
 	history := []string{"--history", "history", "--branch", "feature"}
 	requireText(t, team.merge(3, stopped, history...), "missing-tests", "lacks 11 of the 12 tests")
 	requireText(t, team.merge(0, shopCases(nil)[:1], history...), "lacks 11 of the 12 tests")

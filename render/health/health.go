@@ -66,7 +66,7 @@ func Flakes(health *result.Health, all bool) *Document {
 		case test.Status == result.ConditionBroken:
 			broken.Add(test.Title(), test.Why, text.Shorten(test.Message, 100))
 		case test.Status == result.ConditionFlaky:
-			_, evidence, _ := strings.Cut(test.Why, "; ") // the columns give what comes before
+			_, evidence, _ := strings.Cut(test.Why, ". ") // the columns give the first sentence
 			flaky.Add(test.Title(), fmt.Sprintf("%d of %d", test.Failures, test.Runs), text.Percent(test.Rate),
 				text.Percent(test.Low)+" to "+text.Percent(test.High), string(test.Trend),
 				test.LastFlake.UTC().Format(time.DateOnly), text.Seconds(test.RetrySeconds), evidence)
@@ -106,7 +106,7 @@ func summarise(health *result.Health, broken, flaky int) string {
 	}
 	if ambiguous > 0 {
 		summary += " Not counted: " + text.Count(ambiguous, "failure") + " under a name that several tests share. " +
-			"Tell such tests apart with `--variant`, or record each repeat of a suite as a run of its own."
+			"Pass `--repeats retries` if those are attempts, or `--variant` if they are different tests."
 	}
 	return summary
 }
