@@ -5,7 +5,8 @@ import (
 	"testing"
 )
 
-// Each script in examples/runners leaves what the merge needs, with failures and after a re-run.
+// Each script in examples/runners leaves what the merge needs, with failures, after a re-run,
+// and when the runner does not start.
 func TestConsumerRecipes(t *testing.T) {
 	needConsumers(t)
 	for _, runner := range []struct{ script, project, env, args string }{
@@ -31,7 +32,8 @@ func TestConsumerRecipes(t *testing.T) {
 			shard("2", true, "")
 			requireText(t, repmerge(t, p.dir, 0, "merge", "results"), "flaky")
 			shard("3", false, " --no-such-option")
-			repmerge(t, p.dir, 3, "merge", "results")
+			repmerge(t, p.dir, 0, "merge", "results", "--exit-zero")
+			requireText(t, readFile(t, filepath.Join(p.dir, "report/summary.json")), `!"verdict": "pass"`, `"verdict": "`)
 		})
 	}
 }
