@@ -1,4 +1,5 @@
-import { browserTest, folderOf, merge, open, pointAtTimeline, shows } from "./harness.js";
+import assert from "node:assert/strict";
+import { DEMO, browserTest, folderOf, merge, open, pointAtTimeline, shows } from "./harness.js";
 import { junit } from "./inputs.js";
 
 // The first machine runs 60 s and then 40 s. The second starts at 20 s, with 2,000 tests of 10 ms.
@@ -23,6 +24,18 @@ browserTest("short tests are binned until zoomed", async (t) => {
   await page.waitForTimeout(200); // binning waits for the zoom to settle
   await pointAtTimeline(page, 1, 0.5025);
   await shows(page, ".tooltip", /^quick 17\d\d/);
+});
+
+browserTest("zooming in and out again leaves the timeline as it was", async (t) => {
+  const page = await open(t, merge(DEMO), { hash: "#timeline" });
+  async function pictureAfter(...buttons) {
+    for (const name of buttons) await page.getByRole("button", { name }).click();
+    await page.waitForTimeout(500); // binning waits for the zoom to settle
+    return page.locator("#timeline canvas").first().evaluate((canvas) => canvas.toDataURL());
+  }
+  const whole = await pictureAfter("Whole run");
+  assert.ok((await pictureAfter("Zoom in", "Zoom in")) !== whole);
+  assert.ok((await pictureAfter("Whole run")) === whole);
 });
 
 browserTest("the machines view says where the time went", async (t) => {

@@ -13,6 +13,7 @@ import { themeColour } from "./theme.js";
  */
 
 const AXIS_HEIGHT = 62; // the grid's top in chart/timeline.go
+const LEAST_LABELLED_ROW = 18;
 const MARKS = ["passed", "passed-next", "retry", "incomplete", "failed"]; // from back to front
 const ROUND_SECONDS = [0.001, 0.005, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
 
@@ -74,25 +75,28 @@ export class Timeline {
     const font = `600 11px ${getComputedStyle(document.body).fontFamily}`;
     /** @type {Record<string, string>} */
     const inks = { "passed-next": themeColour("text"), retry: "#171b24" };
-    return (/** @type {Item} */ { dataIndex }, /** @type {Axes} */ axes) => {
-      const { start, end, top, mark } = this.bins[dataIndex];
-      const [[x, y], [right]] = [axes.coord([start / 1000, top]), axes.coord([end / 1000, top])];
-      const inset = rowHeight * (mark.startsWith("passed") ? 0.2 : 0.04); // trouble stands out by shape too
+    return (/** @type {Item} */ { dataIndex, coordSys }, /** @type {Axes} */ axes) => {
+      const bin = this.bins[dataIndex];
+      const [[left, y], [right]] = [axes.coord([bin.start / 1000, bin.top]), axes.coord([bin.end / 1000, bin.top])];
+      const x = right > coordSys.x ? Math.max(left, coordSys.x) : left; // keeps the label in view
       const width = right - x > 4 ? right - x - 0.75 : Math.max(right - x, 2);
-      const fill = width > 5 ? paints[mark].wide : paints[mark].narrow;
-      const shape = { x, y: y + inset, width, height: rowHeight - 2 * inset };
-      const style = { text: this.barLabel(this.bins[dataIndex], shape), width: width - 8, overflow: "truncate", ellipsis: "…", font, fill: inks[mark] ?? "#fff" };
-      const z2 = MARKS.indexOf(mark);
-      return { type: "rect", z2, shape, style: { fill }, textContent: style.text ? { type: "text", z2, style } : false, textConfig: { position: "insideLeft", distance: 4 } };
+      const inset = rowHeight * (bin.mark.startsWith("passed") ? 0.2 : 0.04); // trouble stands out by shape too
+      const z2 = MARKS.indexOf(bin.mark);
+      const fill = width > 5 ? paints[bin.mark].wide : paints[bin.mark].narrow;
+      const bar = { type: "rect", z2, shape: { x, y: y + inset, width, height: rowHeight - 2 * inset }, style: { fill } };
+      if (rowHeight < LEAST_LABELLED_ROW) return bar;
+      // Even an empty label is given, since ECharts reuses shapes and would keep the one before.
+      const style = { text: this.barLabel(bin, width), width: width - 8, overflow: "truncate", ellipsis: "…", font, fill: inks[bin.mark] ?? "#fff" };
+      return { ...bar, textContent: { type: "text", z2, style }, textConfig: { position: "insideLeft", distance: 4 } };
     };
   }
 
   /**
    * @param {Bin} bin
-   * @param {{width: number, height: number}} shape
+   * @param {number} width in pixels
    */
-  barLabel({ attempt, count }, { width, height }) {
-    if (count > 1 || height < 12 || width < 20) return "";
+  barLabel({ attempt, count }, width) {
+    if (count > 1 || width < 20) return "";
     const name = width > 80 ? this.run.name(this.run.attempts.test[attempt]).split(" › ").at(-1) : "";
     return `${this.run.retry(attempt) ? "↻ " : ""}${name}`.replace(/\s+/g, " ").trim();
   }
