@@ -82,7 +82,7 @@ func (e *Entry) refusal(test *result.Test, now time.Time, ambiguous, broken bool
 	case e.Expired(now):
 		return "the entry expired on " + e.Expires.Format(time.DateOnly)
 	case broken:
-		return "the test is broken on the default branch, not flaky"
+		return "the test counts as broken on the default branch, after three failures in a row there"
 	}
 	return ""
 }

@@ -57,7 +57,7 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 		}
 	}
 	broken := test.failing >= brokenAfter || standalone && len(tail) > 0 && len(test.Failures) == tail[0].executions
-	if broken || l.breaking(tail) {
+	if broken && !l.habitual(tail) || l.breaking(tail) {
 		for _, trial := range tail {
 			trial.settle(breakage)
 		}
@@ -79,7 +79,7 @@ func (l *timeline) assess(test *Test, standalone bool) result.Flakiness {
 	}
 	test.since = l.describe(&record)
 
-	if broken {
+	if broken && !allFlakes(tail) {
 		setRate(&record, share{test.failing, test.failing})
 		record.Status, record.Trend, record.Confidence, record.Proven, record.Healed = result.ConditionBroken, result.Steady, 0, 0, false
 		record.FirstFailingCommit, record.Message = l.runs[tail[0].run].Commit, test.failingAs.Message

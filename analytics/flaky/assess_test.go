@@ -58,30 +58,34 @@ func TestConditions(t *testing.T) {
 		history *History
 		want    string
 	}{
-		"never fails":               {history("..  .."), "stable 0/4"},
-		"one proven flake":          {history("r........."), "flaky 1/10"},
-		"several":                   {history("..r...r..r.."), "flaky 3/12 recommended"},
-		"proven by a re-run":        {history("..F...F...").sameCommit(2, 3).sameCommit(6, 7), "flaky 2/10 recommended"},
-		"one bad hour":              {history("...FFF....").sameCommit(3, 4, 5, 6), "flaky 3/10"},
-		"on and off, never proven":  {history(strings.Repeat("...F...F..", 4)), "flaky 8/40 recommended"},
-		"one bad commit":            {history("..F.."), "stable 0/4"},
-		"broken, then fixed":        {history("...FFFF..."), "stable 0/6"},
-		"long broken, then fixed":   {history(passes(9) + "r" + strings.Repeat("F", 3000) + "..."), "flaky 1/13"},
-		"twice broken and fixed":    {history(passes(8) + "FFF" + passes(8) + "FFF" + passes(8)), "stable 0/24"},
-		"broken":                    {history("....FFF"), "broken 3/3 since c4"},
-		"broken with no new commit": {history("....FFF").sameCommit(3, 4, 5, 6), "broken 3/3 since c3"},
-		"flaky, then broken":        {history(tenth + "FFF"), "broken 3/3 since c100"},
-		"flaky, perhaps broken":     {history(strings.Repeat(passes(39)+"r", 4) + "FF"), "flaky 4/160"},
-		"failing on a branch":       {history("....FFF").onBranch("pr", 4, 5, 6), "stable 0/4"},
-		"catching many mistakes":    {history("..F..F..F..F..").onBranch("a", 2).onBranch("b", 5).onBranch("c", 8).onBranch("d", 11), "stable 0/10"},
-		"branches inherit a fault":  {history(passes(20)+"FFFFF....").onBranch("a", 21).onBranch("b", 22).onBranch("c", 23), "stable 0/24"},
-		"a race on one branch":      {history("....rrr.").onBranch("pr", 4, 5, 6), "flaky 3/8"},
-		"deleted":                   {history("..r..r", passes(16)), "flaky 2/6"},
-		"run now and then":          {history(strings.Repeat("r           .           ", 4), passes(96)), "flaky 4/8 recommended"},
-		"perhaps fixed":             {history(tenth + passes(29)), "flaky 10/129 recommended"},
-		"healed":                    {history(tenth + passes(45)), "stable 10/145 healed"},
-		"began to flake":            {history(passes(100) + strings.Repeat("r.", 10)), "flaky 10/20 recommended rising"},
-		"flakes less":               {history(strings.Repeat("rrr.", 10) + tenth), "flaky 10/101 recommended falling"},
+		"never fails":                {history("..  .."), "stable 0/4"},
+		"one proven flake":           {history("r........."), "flaky 1/10"},
+		"several":                    {history("..r...r..r.."), "flaky 3/12 recommended"},
+		"proven by a re-run":         {history("..F...F...").sameCommit(2, 3).sameCommit(6, 7), "flaky 2/10 recommended"},
+		"one bad hour":               {history("...FFF....").sameCommit(3, 4, 5, 6), "flaky 3/10"},
+		"on and off, never proven":   {history(strings.Repeat("...F...F..", 4)), "flaky 8/40 recommended"},
+		"one bad commit":             {history("..F.."), "stable 0/4"},
+		"broken, then fixed":         {history("...FFFF..."), "stable 0/6"},
+		"long broken, then fixed":    {history(passes(9) + "r" + strings.Repeat("F", 3000) + "..."), "flaky 1/13"},
+		"twice broken and fixed":     {history(passes(8) + "FFF" + passes(8) + "FFF" + passes(8)), "stable 0/24"},
+		"broken":                     {history("....FFF"), "broken 3/3 since c4"},
+		"broken with no new commit":  {history("....FFF").sameCommit(3, 4, 5, 6), "broken 3/3 since c3"},
+		"flaky, then broken":         {history(tenth + "FFF"), "broken 3/3 since c100"},
+		"often fails three in a row": {history(strings.Repeat("FFF.F..FF.", 5) + "FFF"), "flaky 33/53 recommended"},
+		"but never so many":          {history(strings.Repeat("FFF.F..FF.", 5) + "FFFFFF"), "broken 6/6 since c50"},
+		"alternates, then breaks":    {history(strings.Repeat("F.", 25) + "FFF"), "broken 3/3 since c50"},
+		"broken a third time":        {history(strings.Repeat(passes(12)+strings.Repeat("F", 12), 2) + passes(12) + "FFF"), "broken 3/3 since c60"},
+		"flaky, perhaps broken":      {history(strings.Repeat(passes(39)+"r", 4) + "FF"), "flaky 4/160"},
+		"failing on a branch":        {history("....FFF").onBranch("pr", 4, 5, 6), "stable 0/4"},
+		"catching many mistakes":     {history("..F..F..F..F..").onBranch("a", 2).onBranch("b", 5).onBranch("c", 8).onBranch("d", 11), "stable 0/10"},
+		"branches inherit a fault":   {history(passes(20)+"FFFFF....").onBranch("a", 21).onBranch("b", 22).onBranch("c", 23), "stable 0/24"},
+		"a race on one branch":       {history("....rrr.").onBranch("pr", 4, 5, 6), "flaky 3/8"},
+		"deleted":                    {history("..r..r", passes(16)), "flaky 2/6"},
+		"run now and then":           {history(strings.Repeat("r           .           ", 4), passes(96)), "flaky 4/8 recommended"},
+		"perhaps fixed":              {history(tenth + passes(29)), "flaky 10/129 recommended"},
+		"healed":                     {history(tenth + passes(45)), "stable 10/145 healed"},
+		"began to flake":             {history(passes(100) + strings.Repeat("r.", 10)), "flaky 10/20 recommended rising"},
+		"flakes less":                {history(strings.Repeat("rrr.", 10) + tenth), "flaky 10/101 recommended falling"},
 	} {
 		record := c.history.Assess()[0]
 		got := fmt.Sprintf("%s %d/%d", record.Status, record.Failures, record.Runs)
@@ -159,6 +163,9 @@ func TestAnyHistoryGivesASoundRecord(t *testing.T) {
 		}
 		r := h.Assess()[0]
 		broken := strings.HasSuffix(onDefault, "FFF")
+		if strings.Count(strings.TrimRight(onDefault, "F"), "FFF") >= 2 { // such a tail may be a habit
+			broken = broken && r.Status == result.ConditionBroken
+		}
 		sound := 0 <= r.Low && r.Low <= r.Rate && r.Rate <= r.High && r.High <= 1 && r.Confidence >= 0 && r.Confidence <= 1
 		if !sound || broken != (r.Status == result.ConditionBroken) || r.Recommended && (r.Status != result.ConditionFlaky || r.Healed) {
 			t.Fatalf("%+v", r)

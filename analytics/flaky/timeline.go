@@ -1,6 +1,7 @@
 package flaky
 
 import (
+	"math"
 	"slices"
 )
 
@@ -90,6 +91,36 @@ func (l *timeline) failingTail() (tail []*trial) {
 	}
 	slices.Reverse(tail)
 	return tail
+}
+
+// habitual reports whether a failing tail is nothing unusual for this test. It has twice recovered
+// from as many failures as make a test broken, and fails this way so often on the default branch that
+// the whole tail would come up one time in twenty.
+func (l *timeline) habitual(tail []*trial) bool {
+	signature := tail[0].failures[0].Signature
+	differs := func(t *trial) bool { return t.failures[0].Signature != signature }
+	var before share
+	inARow, recoveries := 0, 0
+	for i := 0; l.trials[i].run < tail[0].run; i++ {
+		trial := &l.trials[i]
+		if !l.runs[trial.run].Default {
+			continue
+		}
+		if before.runs++; trial.passed() {
+			if inARow >= brokenAfter {
+				recoveries++
+			}
+			inARow = 0
+		} else if !differs(trial) {
+			before.failures++
+			inARow++
+		}
+	}
+	return recoveries >= 2 && !slices.ContainsFunc(tail, differs) && math.Pow(before.rate(), float64(len(tail))) >= 0.05
+}
+
+func allFlakes(trials []*trial) bool {
+	return !slices.ContainsFunc(trials, func(t *trial) bool { return t.flakes() < len(t.failures) })
 }
 
 // breaking reports whether the last two results on the default branch are failures that the test's
