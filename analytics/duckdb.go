@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/repmerge/repmerge/store"
@@ -34,8 +35,8 @@ func (s *duckSession) query(ctx context.Context, selection *store.Selection, que
 		}
 		s.defined = map[string]bool{}
 	}
-	for _, name := range []string{"attempts", "runs", "tests", "bitwise_or_agg"} {
-		if s.defined[name] || !mentions(query, name) && (name != "attempts" || !mentions(query, "tests")) {
+	for _, name := range needs(query) {
+		if s.defined[name] {
 			continue
 		}
 		statement, err := definition(ctx, name, selection)
@@ -48,6 +49,18 @@ func (s *duckSession) query(ctx context.Context, selection *store.Selection, que
 		s.defined[name] = true
 	}
 	return s.conn.QueryContext(ctx, query, args...)
+}
+
+// needs lists what to define for a query. One that names no view, such as SHOW TABLES, gets them all.
+func needs(query string) []string {
+	all := []string{"attempts", "runs", "tests", "bitwise_or_agg"}
+	named := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		return !mentions(query, name) && (name != "attempts" || !mentions(query, "tests"))
+	})
+	if len(named) == 0 {
+		return all
+	}
+	return named
 }
 
 func definition(ctx context.Context, name string, selection *store.Selection) (string, error) {

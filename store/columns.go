@@ -48,7 +48,7 @@ type space struct {
 }
 
 func newSpace(rows int) *space {
-	return &space{narrow: make([]int32, rows+1), wide: make([]int64, rows), bits: make([]byte, rows/8+1)}
+	return &space{narrow: make([]int32, rows+1), wide: make([]int64, rows), bits: make([]byte, rows/8+1), text: make([]byte, 0, 48*rows)}
 }
 
 func (s *space) clearBits() []byte {
@@ -165,7 +165,9 @@ const rowGroupSize = 1 << 15
 func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[string]string) error {
 	properties := []parquet.WriterProperty{
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false),
-		parquet.WithDictionaryDefault(false), parquet.WithDataPageSize(64 << 10), parquet.WithBatchSize(4096),
+		parquet.WithDictionaryDefault(false),
+		// Small pages keep the writer's buffers small, and Snappy on its quickest path.
+		parquet.WithDataPageSize(24 << 10), parquet.WithBatchSize(1024),
 	}
 	fields := make([]arrow.Field, len(columns))
 	for i, c := range columns {

@@ -2,12 +2,15 @@ package main
 
 import (
 	"encoding/base64"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -57,8 +60,14 @@ func TestBucketAzure(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &testHistory{t: t, dir: t.TempDir(), location: "azblob://history", env: []string{"AZURE_STORAGE_CONNECTION_STRING=" + connection, "AZURE_STORAGE_IS_LOCAL_EMULATOR=true"}}
+	account := []string{"AZURE_STORAGE_ACCOUNT=dummy", "AZURE_STORAGE_DOMAIN=127.0.0.1:" + port, "AZURE_STORAGE_PROTOCOL=http", "AZURE_STORAGE_IS_LOCAL_EMULATOR=true"}
+	h := &testHistory{t: t, dir: t.TempDir(), location: "azblob://history", env: append(account, "AZURE_STORAGE_KEY="+key)}
 	h.matchesFolder()
+
+	h.env = append(slices.Clone(account), "AZURE_STORAGE_SAS_TOKEN=sv=2021-08-06&sr=c&sp=rl&se=2999-01-01&sig=hunter2")
+	if _, stderr := finish(t, h.command("history", "list"), 2); strings.Contains(stderr, "hunter2") || !strings.Contains(stderr, "cannot list") {
+		t.Errorf("a wrong token gave %q", stderr)
+	}
 }
 
 func TestBucketOutlivesKilledWritersAndServer(t *testing.T) {
@@ -77,6 +86,7 @@ type s3Proxy struct {
 
 func proxiedHistory(t *testing.T) (*testHistory, *s3Proxy) {
 	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: startS3(t).address})
+	forward.ErrorLog = log.New(io.Discard, "", 0) // of requests that a failed command gave up
 	proxy := &s3Proxy{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request := r.Method + " " + r.URL.Path + " " + r.URL.Query().Get("prefix")
