@@ -14,8 +14,9 @@ const (
 	namesShown   = 5   // in each group, before any click
 	mostNames    = 300 // in each section, beyond those
 	mostGroups   = 100 // in each section
-	mostMessage  = 2000
-	mostTrace    = 4000
+	mostTraces   = 25  // in each section
+	messageBytes = 2000
+	traceBytes   = 4000
 	messageLines = 10
 )
 
@@ -30,6 +31,7 @@ type reason struct {
 	// Shown and Folded are the tests that the overview names, before and after a click.
 	Shown, Folded []namedTest
 	Screenshot    string
+	Trace         string // the start of the first test's
 }
 
 // namedTest is a test on the overview.
@@ -143,6 +145,9 @@ func (r reasons) sections(withScreenshots bool) []section {
 			if s.Total++; s.Total <= mostGroups {
 				group.name(min(room, mostNames/3))
 				room -= len(group.Folded)
+				if failure := group.failure(); failure != nil && s.Total <= mostTraces {
+					group.Trace = excerpt(failure.Trace.String(), traceBytes)
+				}
 				if withScreenshots {
 					group.Screenshot = group.screenshot()
 				}
@@ -190,19 +195,11 @@ func message(test *result.Test) string {
 
 // Message is the start of the first test's message, verbatim.
 func (r *reason) Message() string {
-	lines := strings.SplitAfterN(excerpt(message(r.Tests[0]), mostMessage), "\n", messageLines+1)
+	lines := strings.SplitAfterN(excerpt(message(r.Tests[0]), messageBytes), "\n", messageLines+1)
 	if len(lines) > messageLines {
 		lines[messageLines] = "…"
 	}
 	return strings.Join(lines, "")
-}
-
-// Trace is the start of the first test's stack trace.
-func (r *reason) Trace() string {
-	if failure := r.failure(); failure != nil {
-		return excerpt(failure.Trace.String(), mostTrace)
-	}
-	return ""
 }
 
 // Unnamed counts the tests that the overview has no room for.
