@@ -107,6 +107,8 @@ var rules = []struct {
 	{"a failure then two passes", files{"j.xml": "a! a a"}, "--repeats retries", "fail passed=2 failed=1", ""},
 	{"go test -count", files{"j.xml": "=" + goSuiteOf("A! A B B")}, "--repeats retries", "fail passed=3 failed=1", ""},
 	{"a Go parent passes twice", files{"j.xml": "=" + goSuiteOf("A/x! A/y! A! A/x A A/y A")}, "--repeats retries", "pass flaky=3", ""},
+	{"a retry of a Go test that panicked", files{"j.xml": "=" + strings.Replace(goSuiteOf("A!"), `"no"/>`, `"Failed">panic: no</failure>`, 1), "again.xml": "=" + goSuiteOf("A")},
+		"--retry in/again.xml", "incomplete flaky=1", "did not run"},
 	{"an aggregate with no times", files{"a.xml": "a", "b.xml": "b!", "all.xml": "=<testsuites>" + suiteOf("a") + suiteOf("b!") + "</testsuites>"}, "--shards 2", "fail passed=1 failed=1", ""},
 	{"a subset is no copy", files{"linux/j.xml": "a b", "windows/j.xml": "a"}, "", "pass passed=3", ""},
 	{"Flank's raw results", files{"JUnitReport.xml": "a~ b", "m/Pixel/test_result_1.xml": "a! b", "m/Pixel-rerun_1/test_result_1.xml": "a b"}, "", "pass passed=1 flaky=1", ""},

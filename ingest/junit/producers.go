@@ -68,6 +68,10 @@ func (p *parser) applyProducerRules(c *testcase) {
 		}
 	case p.runner == result.GoTest:
 		c.main.Nested = strings.Contains(test.Name, "/")
+		if failure := c.main.Failure; failure != nil && strings.Contains("\n"+failure.Trace.String(), "\npanic: ") {
+			// Otherwise excusing or retrying this test would pass the ones after it.
+			p.addProblem(result.RunStopped, test.Name+" panicked, so any later tests of "+test.Suite+" did not run", "Run that package's tests again.")
+		}
 	case p.runner == result.Marathon:
 		for i := range c.earlier { // Marathon lists a test's other passes as flaky failures with no trace
 			if attempt := &c.earlier[i]; attempt.Failure.Trace.Len() == 0 && attempt.Failure.Message == "" {
