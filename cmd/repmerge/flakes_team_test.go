@@ -65,18 +65,18 @@ func (m *flakyTeam) pushMain(cases ...teamCase) {
 // record imports every run so far into the history.
 func (m *flakyTeam) record() {
 	writeFile(m.t, filepath.Join(m.dir, "runs.tsv"), "dir\trun_id\tcommit\tbranch\ttime\n"+strings.Join(m.runs, ""))
-	m.run(0, "history", "import", "runs.tsv", "--history", "history")
+	m.run("history", "import", "runs.tsv", "--history", "history")
 }
 
-func (m *flakyTeam) run(want int, args ...string) string {
+func (m *flakyTeam) run(args ...string) string {
 	m.t.Helper()
-	return repmerge(m.t, m.dir, want, args...)
+	return repmerge(m.t, m.dir, 0, args...)
 }
 
 // flakes gives the report, and its tests by name.
 func (m *flakyTeam) flakes(args ...string) (result.Health, map[string]result.Flakiness) {
 	m.t.Helper()
-	health := decodeJSON[result.Health](m.t, m.run(0, append([]string{"flakes", "--format", "json"}, args...)...))
+	health := decodeJSON[result.Health](m.t, m.run(append([]string{"flakes", "--format", "json"}, args...)...))
 	byName := map[string]result.Flakiness{}
 	for _, test := range health.Tests {
 		byName[strings.TrimSpace(test.Name+" "+test.Variant)] = test

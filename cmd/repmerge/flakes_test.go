@@ -50,17 +50,17 @@ func TestFlakesTellsFlakesFromBreakageAndOutages(t *testing.T) {
 		t.Errorf("%+v", health)
 	}
 
-	before := team.run(0, "flakes", "--history", "history", "--format", "json")
-	team.run(0, "history", "compact", "--history", "history")
-	if team.run(0, "flakes", "--history", "history", "--format", "json") != before {
+	before := team.run("flakes", "--history", "history", "--format", "json")
+	team.run("history", "compact", "--history", "history")
+	if team.run("flakes", "--history", "history", "--format", "json") != before {
 		t.Error("compaction changed the answer")
 	}
-	requireText(t, team.run(0, "flakes", "--history", "history"), "13 tests in 70 runs: 1 broken, 1 flaky, 11 stable.", "10 of 70", "since commit c66")
-	requireText(t, team.run(0, "flakes", "--history", "history", "--format", "markdown", "--all"), "=cmd\\|&lt;b&gt;\\`x\\`", "2 failures during an outage")
-	if page := team.run(0, "flakes", "--history", "history", "--format", "html"); strings.Contains(page, "<b>`x`") || !strings.Contains(page, "breaks") {
+	requireText(t, team.run("flakes", "--history", "history"), "13 tests in 70 runs: 1 broken, 1 flaky, 11 stable.", "10 of 70", "since commit c66")
+	requireText(t, team.run("flakes", "--history", "history", "--format", "markdown", "--all"), "=cmd\\|&lt;b&gt;\\`x\\`", "2 failures during an outage")
+	if page := team.run("flakes", "--history", "history", "--format", "html"); strings.Contains(page, "<b>`x`") || !strings.Contains(page, "breaks") {
 		t.Error("the dashboard lacks a test, or takes its name for markup")
 	}
-	rows, err := csv.NewReader(strings.NewReader(team.run(0, "flakes", "--history", "history", "--format", "csv"))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(team.run("flakes", "--history", "history", "--format", "csv"))).ReadAll()
 	if err != nil || len(rows) != 14 || rows[2][5] != "'"+awkward {
 		t.Errorf("%v: %q", err, rows)
 	}

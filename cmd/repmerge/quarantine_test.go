@@ -43,7 +43,7 @@ func (m *flakyTeam) merge(want int, cases []teamCase, args ...string) string {
 
 func (m *flakyTeam) quarantine(args ...string) string {
 	m.t.Helper()
-	proposal := decodeJSON[quarantine.Proposal](m.t, m.run(0, append([]string{"quarantine", "--history", "history", "--format", "json"}, args...)...))
+	proposal := decodeJSON[quarantine.Proposal](m.t, m.run(append([]string{"quarantine", "--history", "history", "--format", "json"}, args...)...))
 	var decisions []string
 	for i, list := range [][]quarantine.Decision{proposal.Add, proposal.Keep, proposal.Release} {
 		for _, decision := range list {
