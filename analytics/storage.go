@@ -19,12 +19,12 @@ func (e *Engine) Repeats(ctx context.Context, path string, stored *store.Selecti
 		run result.Hash
 	}
 	found, err := Select(ctx, data, `
-		SELECT a.test_id, epoch_us(a.started_at), coalesce(a.duration_us, 0), a.status, min(a.run_key)
+		SELECT a.test_id, epoch_ms(a.started_at), coalesce(a.duration_us, 0), a.status, min(a.run_key)
 		FROM attempts a JOIN `+readParquet([]store.File{{Path: path}})+` b
 		  ON a.test_id = b.test_id AND a.started_at = b.started_at AND a.status = b.status
 		 AND a.duration_us IS NOT DISTINCT FROM b.duration_us
 		WHERE NOT a.unanchored AND NOT b.unanchored GROUP BY ALL`,
-		func(r *repeat) []any { return []any{&r.Test, &r.Start, &r.Microseconds, &r.Status, &r.run} })
+		func(r *repeat) []any { return []any{&r.Test, &r.StartMillis, &r.Microseconds, &r.Status, &r.run} })
 	runs := make(map[store.Execution]result.Hash, len(found))
 	for _, r := range found {
 		runs[r.Execution] = r.run
@@ -43,7 +43,8 @@ func (e *Engine) Rewrite(ctx context.Context, selection *store.Selection, path s
 		return err
 	}
 	_, err = db.ExecContext(ctx, fmt.Sprintf(`
-		COPY (SELECT * FROM (%s) ORDER BY test_id, run_time, recording, occurrence, attempt) TO %s
+		COPY (SELECT * REPLACE (started_at::TIMESTAMP_MS AS started_at) FROM (%s)
+		      ORDER BY test_id, run_time, recording, occurrence, attempt) TO %s
 		(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 9, KV_METADATA {%s: '%d'})`,
 		attemptsView(files, readParquet), quoted(localPath(path)), quoted(store.VersionKey), store.Version))
 	return err

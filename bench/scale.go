@@ -20,7 +20,7 @@ import (
 var largeAttempts = flag.Int("attempts", 5_000_000, "the size of the history in the 'large' benchmark; its target is for 100000000")
 
 func init() {
-	topics["bucket"], topics["large"], topics["startup"] = benchBucket, benchLarge, benchStartup
+	topics["bucket"], topics["large"], topics["size"], topics["startup"] = benchBucket, benchLarge, benchSize, benchStartup
 }
 
 // benchBucket compares one history in a folder and on a MinIO server.
@@ -155,4 +155,13 @@ func (s *session) buildWithoutDrivers(name string) {
 	build := exec.Command("go", "build", "-overlay", s.path("overlay.json"), "-ldflags=-s", "-o", s.path(name), "./cmd/repmerge")
 	build.Stderr = os.Stderr
 	check(build.Run())
+}
+
+// benchSize gives the room that a history takes.
+func benchSize(s *session) {
+	attempts := s.recordRuns("history", 10_000, 0, 200)
+	each := func() float64 { return float64(bytesUnder(s.path("history"))) / float64(attempts) }
+	fmt.Printf("   10,000 tests and 200 runs, as recorded: %.1f bytes per attempt\n", each())
+	s.race(1, s.repmerge("history compact", "history", "compact", "--history", "history"))
+	s.atMost("compacted: bytes per attempt", each(), 8)
 }

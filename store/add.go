@@ -26,7 +26,7 @@ type Engine interface {
 // Execution tells one running of a test from every other, wherever its report turns up.
 type Execution struct {
 	Test         result.Hash
-	Start        result.Instant
+	StartMillis  int64
 	Microseconds int64
 	Status       string
 }
@@ -170,7 +170,7 @@ func (h *History) dropRepeats(ctx context.Context, engine Engine, r *record, row
 	}
 	return r.without(rows, func(row *row) result.Hash {
 		a := row.attempt
-		return repeats[Execution{row.test.Key, a.Start, a.Duration.Microseconds(), a.Status.String()}]
+		return repeats[Execution{row.test.Key, row.startMillis(), a.Duration.Microseconds(), a.Status.String()}]
 	}), nil
 }
 
@@ -209,7 +209,7 @@ func (r *record) seal(rows []row) {
 }
 
 func (r *record) overlaps(other *record) bool {
-	return r.FirstStart != 0 && other.FirstStart != 0 && r.FirstStart <= other.LastStart && other.FirstStart <= r.LastStart
+	return r.FirstStart != 0 && other.FirstStart != 0 && r.FirstStart/1000 <= other.LastStart/1000 && other.FirstStart/1000 <= r.LastStart/1000
 }
 
 func startRange(rows []row) (first, last result.Instant) {

@@ -22,6 +22,8 @@ var (
 	bigint    = arrow.PrimitiveTypes.Int64
 	varchar   = arrow.BinaryTypes.String
 	timestamp = &arrow.TimestampType{Unit: arrow.Microsecond} // UTC, but zoneless so that no engine shifts it
+	// Start times are half of a compacted history, and their microseconds would be mere noise.
+	roughTimestamp = &arrow.TimestampType{Unit: arrow.Millisecond}
 )
 
 func sqlType(kind arrow.DataType) string {

@@ -60,7 +60,7 @@ func attemptColumns(run *record) []column[row] {
 		label("machine", func(r *row) string { return r.attempt.Machine() }),
 		label("worker", func(r *row) string { return r.attempt.Worker }),
 		optional("previous_test", func(r *row) (int64, bool) { return int64(r.previous), r.previous != 0 }),
-		number("started_at", timestamp, func(r *row) int64 { return int64(r.attempt.Start) }),
+		number("started_at", roughTimestamp, (*row).startMillis),
 		flag("estimated", func(r *row) bool { return r.attempt.Estimated }),
 		flag("unanchored", func(r *row) bool { return r.attempt.Unanchored }),
 		optional("duration_us", func(r *row) (int64, bool) { return r.attempt.Duration.Microseconds(), !r.attempt.Untimed }),
@@ -83,6 +83,8 @@ var (
 	noFailure result.Failure
 	noStep    result.Step
 )
+
+func (r *row) startMillis() int64 { return int64(r.attempt.Start) / 1000 }
 
 func (r *row) failure() *result.Failure {
 	if r.attempt.Failure == nil {
