@@ -152,8 +152,8 @@ func playwrightReport(specs map[string][]string) string {
 	return `{"config":{"version":"1.50.1","projects":[{"name":"repeated","repeatEach":20}]},"suites":[{"title":"a.spec.ts","file":"a.spec.ts","specs":[` + strings.Join(list, ",") + `]}],"errors":[],"stats":{}}`
 }
 
-func TestFlakesFindsNeighboursVariantsAndSteps(t *testing.T) {
-	team := newFlakyTeam(t)
+// pushBrowserRuns adds runs in which one test flakes beside another, and one flakes in WebKit.
+func pushBrowserRuns(team *flakyTeam) {
 	for run := range 48 {
 		at := func(minute int) time.Time { return team.now().Add(time.Duration(minute) * time.Minute) }
 		team.push("main", "report.json", playwrightReport(map[string][]string{
@@ -163,6 +163,26 @@ func TestFlakesFindsNeighboursVariantsAndSteps(t *testing.T) {
 			"picky":   {playwrightTest("chromium", ".", "", 0, at(5)), playwrightTest("webkit", attemptsIf(run%2 == 0, "F."), "log in", 0, at(6))},
 		}))
 	}
+}
+
+// requireSameCauses compares an engine with DuckDB on the queries that only such runs, and a run
+// recorded in parts, bring about.
+func requireSameCauses(t *testing.T, history *testHistory, engine []string) {
+	team := &flakyTeam{t: t, dir: t.TempDir()}
+	pushBrowserRuns(team)
+	team.record()
+	history.run("history", "import", filepath.Join(team.dir, "runs.tsv"), "--suite", "browsers")
+	history.run("history", "add", filepath.Join(team.dir, "runs/4"), "--variant", "other="+filepath.Join(team.dir, "runs/4"),
+		"--run-id", "run-47", "--commit", "c47", "--branch", "main", "--suite", "browsers")
+	flakes := []string{"flakes", "--suite", "browsers", "--format", "json"}
+	want := history.run(flakes...)
+	requireText(t, want, `"kind": "beside"`, `"variant": "other`)
+	requireSame(t, "flakes with causes", history.run(append(flakes, engine...)...), want)
+}
+
+func TestFlakesFindsNeighboursVariantsAndSteps(t *testing.T) {
+	team := newFlakyTeam(t)
+	pushBrowserRuns(team)
 	team.record()
 	health, tests := team.flakes("--history", "history")
 	want := map[string]string{

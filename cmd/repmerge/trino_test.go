@@ -153,6 +153,8 @@ func TestTrinoCluster(t *testing.T) {
 		}
 	}
 
+	requireSameCauses(t, bucket, engine)
+
 	// A table that points at other files must not read as a shorter history.
 	other := s3History(t, s3.address)
 	other.location = strings.Replace(other.location, "team/shop", "other", 1)
