@@ -18,13 +18,13 @@ type unit struct {
 
 // members gives each test its unit. The placeholder holds the columns that a unit's tests share.
 const members = `
-WITH tests AS (
+WITH known AS (
   SELECT test_id, max(variant) AS variant, max(suite) AS suite, max_by(file, run_time) AS file,
     max(classname) AS classname, max(name) AS name, max(runner) AS runner, bool_or(nested) AS nested,
     count(*) FILTER (WHERE status = 'passed') AS passes, count(*) FILTER (WHERE status = 'failed') AS failures
   FROM attempts WHERE NOT suite_error GROUP BY test_id
 ), members AS (
-  SELECT *, min(test_id) OVER (PARTITION BY %s) AS unit FROM tests
+  SELECT *, min(test_id) OVER (PARTITION BY %s) AS unit FROM known
 )`
 
 const unitsQuery = `
