@@ -24,7 +24,8 @@ const (
 
 // isCompanion knows attachments, in a results folder and in a generated report.
 func isCompanion(name string) bool {
-	return isAttachment(path.Base(name)) || strings.HasSuffix(path.Dir("/"+name), "/data/attachments")
+	folder, base := path.Split(name)
+	return isAttachment(base) || strings.HasSuffix(folder, "/data/attachments/")
 }
 
 func isAttachment(base string) bool {

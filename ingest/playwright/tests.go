@@ -47,6 +47,9 @@ func (d *declaration) fill(test *result.Test) {
 }
 
 func (r *run) addTest(test result.Test, parent *suite) {
+	if tests := r.report.Tests; len(tests) == cap(tests) { // append would grow it by only a quarter, and copy far more
+		r.report.Tests = slices.Grow(tests, len(tests))
+	}
 	r.report.Tests, r.parents = append(r.report.Tests, test), append(r.parents, parent)
 }
 
