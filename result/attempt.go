@@ -121,6 +121,8 @@ type Attachment struct {
 	MediaType string
 	// Open gives the content. It is nil when the file is missing or lies outside the inputs.
 	Open func() (io.ReadCloser, error)
+	// Origin, if set, is equal for attachments that open the same file, which is then read only once.
+	Origin string
 	// Stored is the copy's path within the report, once it is published; empty if unavailable.
 	Stored string
 	Size   int64

@@ -71,6 +71,22 @@ func TestAttachmentsStayWithinTheInputs(t *testing.T) {
 	}
 }
 
+func TestAllureAttachmentsComeFromStepsFixturesAndComparisons(t *testing.T) {
+	t.Parallel()
+	dir := writeInputs(t, together(allureFiles("",
+		`adds failed 1 2 "steps":[{"name":"look","attachments":[{"name":"cart","type":"application/vnd.allure.image.diff","source":"cart.imagediff"}]}]`,
+		`pays passed 3 4 "attachments":[{"name":"stdout","type":"text/plain","source":"out.txt"}]`), inputFiles{
+		"cart.imagediff":       `{"name":"cart","expected":"data:image/gif;base64,R0lGODlhMQ==","actual":"data:image/gif;base64,R0lGODlhMg=="}`,
+		"inner-container.json": `{"uuid":"inner","children":["u0","u1","outer"],"befores":[]}`,
+		"outer-container.json": `{"uuid":"outer","children":["inner"],"afters":[{"name":"server","attachments":[{"name":"log","source":"server.txt"}]}]}`,
+		"server.txt":           "served", "out.txt": "printed",
+	}))
+	_, report := mergeIn(t, dir, result.VerdictFail, "in")
+	if got := storedIn(t, report); !slices.Equal(got, []string{".gif GIF89a1", ".gif GIF89a2", ".txt served"}) {
+		t.Errorf("stored %q", got)
+	}
+}
+
 func TestBlobsAndJSONGiveTheSameAttachments(t *testing.T) {
 	t.Parallel()
 	_, fromJSON := mergeIn(t, fixture(t, "runs/pw-1.50-json"), result.VerdictFail, "in")

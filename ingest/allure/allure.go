@@ -69,8 +69,8 @@ func fitsName(suffix string, head []byte) bool {
 			judged = statusOf(json.Shared()) != unknown
 		}
 	}
-	err := json.Close()
-	malformed := err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && jsonscan.IsObject(head)
+	err := json.Finish()
+	malformed := err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && bytes.Contains(head, []byte(`"status"`))
 	return fits || named && judged || malformed && suffix == resultSuffix
 }
 

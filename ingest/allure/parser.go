@@ -1,8 +1,6 @@
 package allure
 
 import (
-	"cmp"
-	"io"
 	"strings"
 	"sync"
 
@@ -139,53 +137,9 @@ func (p *parser) readStep(parent int) (i item) {
 
 func (p *parser) readParameter() Parameter {
 	parameter := ReadParameter(p.json)
-	if parameter.Secret {
+	// JUnit 5's adapter hides each invocation's id only to keep it out of the way.
+	if parameter.Secret && (parameter.Name != "UniqueId" || !strings.HasPrefix(parameter.Value, "[engine:")) {
 		p.detail.Secrets = append(p.detail.Secrets, parameter.Value)
 	}
 	return parameter
-}
-
-func (p *parser) readAttachments() {
-	for range p.json.Elements() {
-		var attachment result.Attachment
-		var file string
-		for key := range p.json.Members() {
-			switch string(key) {
-			case "name":
-				attachment.Name = p.json.Shared()
-			case "type":
-				attachment.MediaType = p.json.Shared()
-			case "source":
-				file = p.json.String()
-			}
-		}
-		if file != "" {
-			p.source, attachment.Open = file, p.in.Attachment(file)
-		}
-		if attachment.Name = cmp.Or(attachment.Name, "attachment"); !p.takeAsOutput(attachment) {
-			p.detail.Attachments = append(p.detail.Attachments, attachment)
-		}
-	}
-}
-
-// takeAsOutput reads an attachment that is the test's output, and reports whether all of it was
-// kept. It then shows as other formats' output does, and needs no file in the report.
-func (p *parser) takeAsOutput(attachment result.Attachment) bool {
-	log := &p.detail.Stdout
-	if attachment.Name == "stderr" {
-		log = &p.detail.Stderr
-	} else if attachment.Name != "stdout" {
-		return false
-	}
-	if !p.isTest || attachment.Open == nil || log.Len() > 0 || !strings.HasPrefix(attachment.MediaType, "text/plain") {
-		return false
-	}
-	content, err := attachment.Open()
-	if err != nil {
-		return false
-	}
-	defer content.Close()
-	size, err := io.CopyBuffer(&p.output, struct{ io.Reader }{content}, p.buffer[:]) // a file's WriteTo would ignore the buffer
-	*log = p.in.Spool.Keep(p.output.Take())
-	return err == nil && size <= source.LogLimit
 }

@@ -23,7 +23,9 @@ func claims(_ string, head []byte) bool {
 	for key := range json.Members() {
 		switch string(key) {
 		case "reportFormat":
-			return strings.EqualFold(json.String(), "CTRF")
+			if strings.EqualFold(json.String(), "CTRF") {
+				return true
+			}
 		case "results":
 			found := map[string]bool{}
 			for key := range json.Members() {

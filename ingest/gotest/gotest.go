@@ -17,28 +17,29 @@ import (
 // Format is a stream with one event to a line.
 var Format = source.Format{Name: "go-test", Richness: 25, Claims: claims, Read: read}
 
-// claims looks at the first line of JSON. Text may precede it, where standard error went to the same file.
+// claims looks for an event on any line, since standard error may have gone to the same file.
 func claims(_ string, head []byte) bool {
 	for line := range bytes.Lines(head) {
-		if line[0] != '{' {
-			continue
+		if line[0] == '{' && bytes.Contains(line, []byte(`"Action"`)) && isEvent(line) {
+			return true
 		}
-		json := jsonscan.Over(line)
-		defer json.Close() // the line may be cut off
-		known := 0
-		for key := range json.Members() {
-			switch string(key) {
-			case "Action":
-				if slices.Contains(openingActions, json.String()) {
-					known += 2
-				}
-			case "Package", "ImportPath", "Test", "Output":
-				known |= 1
-			}
-		}
-		return known == 3 || known == 2 && bytes.HasPrefix(line, []byte(`{"Time"`))
 	}
 	return false
+}
+
+func isEvent(line []byte) bool {
+	json := jsonscan.Over(line)
+	defer json.Close() // the line may be cut off
+	hasAction, hasSubject := false, false
+	for key := range json.Members() {
+		switch string(key) {
+		case "Action":
+			hasAction = slices.Contains(openingActions, json.String())
+		case "Package", "ImportPath", "Test", "Output":
+			hasSubject = true
+		}
+	}
+	return hasAction && (hasSubject || json.Failed())
 }
 
 var openingActions = []string{"start", "run", "output", "pass", "fail", "skip", "build-output", "build-fail"}

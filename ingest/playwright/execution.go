@@ -50,14 +50,15 @@ func (r *run) resultMember(key []byte, e *execution) {
 // conclude turns an execution into an attempt of the test.
 func (r *run) conclude(e *execution, test *result.Test, expected string) {
 	attempt, reason := &e.attempt, ""
+	meantToFail := expected == "failed" || expected == "timedOut"
 	switch {
 	case e.status == "skipped" && expected == "skipped":
 		attempt.Status, reason = result.Skipped, skipReason(test)
 	case e.status == "skipped":
 		reason = reasonNotRun
-	case e.status == "passed" && expected != "failed":
+	case e.status == "passed" && !meantToFail:
 		attempt.Status = result.Passed
-	case e.status == "failed" && expected == "failed":
+	case e.status == expected && meantToFail:
 		attempt.Status = result.Passed
 		e.steps.Reset() // the step that failed was meant to, and did not recover
 	case e.status == "passed":

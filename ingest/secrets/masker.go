@@ -95,6 +95,9 @@ func (m masker) blankAttachment(attachment *result.Attachment) {
 	if attachment.Name = m.mask(attachment.Name); open == nil {
 		return
 	}
+	if len(m.words) > 0 { // its content is now this test's own
+		attachment.Origin = ""
+	}
 	attachment.Open = func() (io.ReadCloser, error) {
 		file, err := open()
 		if err != nil {

@@ -47,13 +47,16 @@ func Blank(reports []*result.Report, spool *source.Spool) {
 	}
 	eachTest(reports, func(test *result.Test) {
 		words := own[testName{test.Class, test.Name}]
-		test.Name = classes[test.Class].with(words).mask(test.Name)
+		names := classes[test.Class].with(words)
+		if test.Name = names.mask(test.Name); test.Suite != test.Class {
+			test.Suite = names.mask(test.Suite)
+		}
 		if len(everywhere)+len(words) > 0 {
 			general.with(words).blankTest(test, spool)
 		}
 	})
 	for _, report := range reports {
-		general.blankValues(report.Environment)
+		general.blankProperties(report.Environment)
 	}
 }
 
@@ -72,9 +75,9 @@ func (m masker) blankTest(test *result.Test, spool *source.Spool) {
 		for i, tag := range meta.Tags {
 			meta.Tags[i] = m.mask(tag)
 		}
-		m.blankValues(meta.Annotations)
-		m.blankValues(meta.Parameters)
-		m.blankValues(meta.Links)
+		m.blankProperties(meta.Annotations)
+		m.blankProperties(meta.Parameters)
+		m.blankProperties(meta.Links)
 	}
 	blankLog := func(log *result.Log) {
 		text := log.String()
@@ -99,9 +102,9 @@ func (m masker) blankTest(test *result.Test, spool *source.Spool) {
 	}
 }
 
-func (m masker) blankValues(properties []result.Property) {
+func (m masker) blankProperties(properties []result.Property) {
 	for i := range properties {
-		properties[i].Value = m.mask(properties[i].Value)
+		properties[i] = result.Property{Name: m.mask(properties[i].Name), Value: m.mask(properties[i].Value)}
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"sync"
 )
 
+const longestPath = 4096
+
 // Roots are the folders beneath which attachments may be read.
 type Roots struct {
 	real     map[string]bool
@@ -21,18 +23,40 @@ func (r *Roots) Allow(folder string) {
 	if r.real == nil {
 		r.real = map[string]bool{}
 	}
-	if resolved := r.resolveFolder(folder); resolved != "" {
+	if resolved := r.resolveFolder(filepath.Clean(folder)); resolved != "" {
 		r.real[resolved] = true
 	}
 }
 
+// resolveFolder builds on the parent's answer, so that re-rooting, which tries many folders that do
+// not exist, costs hardly any system calls.
 func (r *Roots) resolveFolder(folder string) string {
 	if known, ok := r.resolved.Load(folder); ok {
 		return known.(string)
 	}
-	resolved := realPath(folder)
+	var resolved string
+	if parent, base := filepath.Dir(folder), filepath.Base(folder); parent == folder || base == ".." {
+		resolved = realPath(folder)
+	} else if parent = r.resolveFolder(parent); parent == "" {
+		return ""
+	} else {
+		resolved, _ = follow(filepath.Join(parent, base))
+	}
 	r.resolved.Store(folder, resolved)
 	return resolved
+}
+
+// follow resolves the last element of a path. It gives "" for one that leads nowhere.
+func follow(name string) (string, os.FileInfo) {
+	info, err := os.Lstat(name)
+	if err == nil && info.Mode()&(os.ModeSymlink|os.ModeIrregular) != 0 { // a Windows junction is irregular
+		name = realPath(name)
+		info, err = os.Lstat(name)
+	}
+	if err != nil {
+		return "", nil
+	}
+	return name, info
 }
 
 func realPath(name string) string {
@@ -53,13 +77,8 @@ func (r *Roots) find(name string) *File {
 	if folder == "" || strings.HasPrefix(filepath.Base(name), ".") {
 		return nil
 	}
-	name = filepath.Join(folder, filepath.Base(name))
-	info, err := os.Lstat(name)
-	if err == nil && info.Mode()&os.ModeSymlink != 0 {
-		name = realPath(name)
-		info, err = os.Lstat(name)
-	}
-	if err != nil || !info.Mode().IsRegular() || slices.Contains(strings.Split(filepath.ToSlash(name), "/"), ".git") {
+	name, info := follow(filepath.Join(folder, filepath.Base(name)))
+	if name == "" || !info.Mode().IsRegular() || slices.Contains(strings.Split(filepath.ToSlash(name), "/"), ".git") {
 		return nil
 	}
 	for above := name; !r.real[above]; above = filepath.Dir(above) {
@@ -74,6 +93,9 @@ func (r *Roots) find(name string) *File {
 // A path from another machine is re-rooted: its longest tail that exists beside the report, or
 // beside one of the folders above it, is taken.
 func (f *File) Attachment(reference string) func() (io.ReadCloser, error) {
+	if len(reference) > longestPath {
+		return nil
+	}
 	reference = path.Clean(strings.ReplaceAll(reference, `\`, "/"))
 	folder := path.Dir(f.Path)
 	absolute := path.IsAbs(reference) || len(reference) > 2 && reference[1:3] == ":/"

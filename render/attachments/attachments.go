@@ -28,7 +28,7 @@ const bufferSize = 2 << 20
 // Publish copies each attachment once, under the hash of its content, and sets its Stored and Size.
 // One that cannot be read stays unavailable; an error means that the report could not be written.
 func Publish(out Folder, run *result.Run) error {
-	queue := available(run)
+	queue := distinct(run)
 	var next atomic.Int64
 	var written sync.Map
 	group, ctx := errgroup.WithContext(context.Background())
@@ -36,25 +36,41 @@ func Publish(out Folder, run *result.Run) error {
 		group.Go(func() error {
 			c := copier{out: out, written: &written, buffer: make([]byte, bufferSize)}
 			for i := next.Add(1) - 1; i < int64(len(queue)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if err := c.publish(queue[i]); err != nil {
+				if err := c.publish(queue[i][0]); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
 	}
-	return group.Wait()
+	err := group.Wait()
+	for _, same := range queue {
+		for _, other := range same[1:] {
+			other.Stored, other.Size, other.MediaType = same[0].Stored, same[0].Size, cmp.Or(other.MediaType, same[0].MediaType)
+		}
+	}
+	return err
 }
 
-func available(run *result.Run) (queue []*result.Attachment) {
+// distinct groups the available attachments by the file that they open.
+func distinct(run *result.Run) (queue [][]*result.Attachment) {
+	origins := map[string]int{}
 	seen := map[*result.Attachment]bool{} // attempts may share their details
 	for _, test := range run.Tests {
 		for i := range test.Attempts {
 			detail := test.Attempts[i].Detail
 			for j := 0; detail != nil && j < len(detail.Attachments); j++ {
-				if attachment := &detail.Attachments[j]; attachment.Open != nil && !seen[attachment] {
-					seen[attachment], queue = true, append(queue, attachment)
+				attachment := &detail.Attachments[j]
+				if attachment.Open == nil || seen[attachment] {
+					continue
 				}
+				seen[attachment] = true
+				index, known := origins[attachment.Origin]
+				if !known || attachment.Origin == "" {
+					index, queue = len(queue), append(queue, nil)
+					origins[attachment.Origin] = index
+				}
+				queue[index] = append(queue[index], attachment)
 			}
 		}
 	}
