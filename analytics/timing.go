@@ -15,13 +15,15 @@ import (
 const slowestCount = 20
 
 // One statement, since planning costs more than running it on a small run. A subtest's time is
-// already in its parent's.
+// already in its parent's. A lane on which nothing really ran ends before it starts.
 const timingQuery = `
 SELECT 'lane', shard, machine, worker, 0, count(*), count(*) FILTER (WHERE status = 'failed'),
-       epoch_us(min(started_at)), max(epoch_us(started_at) + coalesce(duration_us, 0)),
+       coalesce(min(epoch_us(started_at)) FILTER (WHERE ran), 9223372036854775807),
+       coalesce(max(epoch_us(started_at) + coalesce(duration_us, 0)) FILTER (WHERE ran), -9223372036854775807),
        coalesce(sum(duration_us) FILTER (WHERE NOT nested), 0)::BIGINT,
        coalesce(sum(duration_us) FILTER (WHERE NOT nested AND attempt > 1), 0)::BIGINT
-FROM %[1]s GROUP BY shard, machine, worker
+FROM (SELECT *, NOT nested AND (duration_us > 0 OR status IN ('passed', 'failed')) AS ran FROM %[1]s)
+GROUP BY shard, machine, worker
 UNION ALL (
   SELECT 'file', test_group, '', '', 0, 0, 0, 0, 0, sum(duration_us)::BIGINT AS busy, 0
   FROM %[1]s WHERE duration_us > 0 AND NOT nested GROUP BY test_group ORDER BY busy DESC, test_group LIMIT %[2]d)
@@ -61,7 +63,7 @@ func (e *Engine) Timing(ctx context.Context, path string, run *result.Run) (*res
 	nameTests(kinds["test"], run)
 
 	timing := &result.Timing{Estimated: run.Estimated, SlowestTests: slowest(kinds["test"]), SlowestFiles: slowest(kinds["file"])}
-	whole := total(kinds["lane"])
+	whole := total(kinds["lane"], 0)
 	timing.Wall, timing.TestTime = inSeconds(whole.end-whole.start), inSeconds(whole.busy)
 	timing.Shards = usages(kinds["lane"], whole, func(s spent) string { return s.name })
 	timing.Machines = usages(kinds["lane"], whole, func(s spent) string { return s.machine })
@@ -93,16 +95,18 @@ func slowest(items []spent) []result.Slow {
 	return slow
 }
 
-func total(lanes []spent) (sum spent) {
-	for i, lane := range lanes {
-		if i == 0 {
-			sum.start, sum.end = lane.start, lane.end
-		}
+// total adds up lanes. If nothing ran on them, it starts and ends at the origin.
+func total(lanes []spent, origin int64) (sum spent) {
+	sum.start, sum.end = math.MaxInt64, math.MinInt64
+	for _, lane := range lanes {
 		sum.start, sum.end = min(sum.start, lane.start), max(sum.end, lane.end)
 		sum.attempts += lane.attempts
 		sum.failures += lane.failures
 		sum.busy += lane.busy
 		sum.retrying += lane.retrying
+	}
+	if sum.end < sum.start {
+		sum.start, sum.end = origin, origin
 	}
 	return sum
 }
@@ -117,14 +121,16 @@ func usages(lanes []spent, whole spent, nameOf func(spent) string) []result.Usag
 	for name, group := range groups {
 		workers := map[[2]string]bool{}
 		for _, lane := range group {
-			workers[[2]string{lane.machine, lane.worker}] = true
+			if lane.start <= lane.end {
+				workers[[2]string{lane.machine, lane.worker}] = true
+			}
 		}
-		sum := total(group)
-		busy := sum.busy / int64(len(workers))
+		sum, count := total(group, whole.start), max(len(workers), 1)
+		busy := sum.busy / int64(count)
 		all = append(all, result.Usage{
-			Name: name, Workers: len(workers), Attempts: sum.attempts, Failures: sum.failures,
+			Name: name, Workers: count, Attempts: sum.attempts, Failures: sum.failures,
 			Start: inSeconds(sum.start - whole.start), End: inSeconds(sum.end - whole.start),
-			Busy: inSeconds(busy), Retrying: inSeconds(sum.retrying / int64(len(workers))),
+			Busy: inSeconds(busy), Retrying: inSeconds(sum.retrying / int64(count)),
 			Idle: inSeconds(max(whole.end-whole.start-busy, 0)),
 		})
 	}

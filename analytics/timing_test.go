@@ -37,14 +37,15 @@ func TestTiming(t *testing.T) {
 		&result.Test{Key: 1, Identity: result.Identity{File: "a", Name: "retried"},
 			Attempts: []result.Attempt{at("shard-2", "0", 0, 4, result.Failed), at("shard-2", "0", 4, 2, result.Passed)}},
 		&result.Test{Key: 2, Identity: result.Identity{File: "a", Name: "sub"}, Attempts: []result.Attempt{subtest}},
+		&result.Test{Key: 4, Attempts: []result.Attempt{at("shard-10", "none", 99, 0, result.Skipped)}},
 		&result.Test{Key: 3, Identity: result.Identity{File: "b", Name: "late"}, Attempts: []result.Attempt{at("shard-10", "1", 2, 8, result.Passed)}})
 	got, err := engine.Timing(t.Context(), path, run)
 	want := &result.Timing{
 		Wall: 10, MachineTime: 10, TestTime: 14,
-		Machines: []result.Usage{{Name: "host", Workers: 2, Attempts: 4, Failures: 1, End: 10, Busy: 7, Retrying: 1, Idle: 3}},
+		Machines: []result.Usage{{Name: "host", Workers: 2, Attempts: 5, Failures: 1, End: 10, Busy: 7, Retrying: 1, Idle: 3}},
 		Shards: []result.Usage{
 			{Name: "shard-2", Workers: 1, Attempts: 3, Failures: 1, End: 6, Busy: 6, Retrying: 2, Idle: 4},
-			{Name: "shard-10", Workers: 1, Attempts: 1, Start: 2, End: 10, Busy: 8, Idle: 2},
+			{Name: "shard-10", Workers: 1, Attempts: 2, Start: 2, End: 10, Busy: 8, Idle: 2},
 		},
 		SlowestTests: []result.Slow{{Name: "b › late", Seconds: 8}, {Name: "a › retried", Seconds: 6}, {Name: "a › sub", Seconds: 3}},
 		SlowestFiles: []result.Slow{{Name: "b", Seconds: 8}, {Name: "a", Seconds: 6}},
