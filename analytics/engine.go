@@ -16,7 +16,7 @@ import (
 )
 
 // MemoryLimit is what DuckDB may use before it spills to temporary files.
-const MemoryLimit = "1200MB"
+const MemoryLimit = "1GB"
 
 // Engine is an embedded DuckDB.
 type Engine struct {

@@ -136,10 +136,10 @@ func (s trinoSession) query(ctx context.Context, selection *store.Selection, que
 	if err != nil {
 		return nil, err
 	}
-	if mentions(query, "runs") {
+	if readsView(query, "runs") {
 		views += ", runs AS (" + runsView(selection.Runs) + ")"
 	}
-	if mentions(query, "tests") {
+	if readsView(query, "tests") {
 		views += ", tests AS (" + testsView("to_hex(to_big_endian_64(test_id))") + ")"
 	}
 	query = strings.TrimRight(query, "; \t\r\n")
@@ -150,6 +150,11 @@ func (s trinoSession) query(ctx context.Context, selection *store.Selection, que
 	}
 	rows, err := s.db.QueryContext(ctx, query, args...)
 	return rows, trinoError(err)
+}
+
+// readsView is false for a query whose own WITH takes the name, since Trino refuses it twice.
+func readsView(query, name string) bool {
+	return mentions(query, name) && !regexp.MustCompile(`(?i)(\bWITH|,)\s*"?`+name+`"?\s*(\([^()]*\))?\s*AS\s*\(`).MatchString(query)
 }
 
 func (t *Trino) scan(files []store.File) string {

@@ -94,8 +94,8 @@ func (h *testHistory) answers(flags ...string) (all string) {
 		{"durations", "--by", "test"},
 		{"query", "SELECT * FROM attempts ORDER BY run_time, test_id, attempt", "--format", "json"},
 		{"query", "SELECT * FROM tests ORDER BY run_time, id;", "--format", "csv"},
-		{"query", "/* by run */ with n AS (SELECT run_key, count(*) n FROM attempts GROUP BY run_key) " +
-			"SELECT r.*, n FROM runs r JOIN n ON r.run_key = n.run_key ORDER BY r.position", "--format", "csv"},
+		{"query", "/* by run */ with tests AS (SELECT run_key, count(*) n FROM attempts GROUP BY run_key) " +
+			"SELECT r.*, n FROM runs r JOIN tests n ON r.run_key = n.run_key ORDER BY r.position", "--format", "csv"},
 	} {
 		all += h.run(append(args, flags...)...)
 	}
