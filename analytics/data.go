@@ -85,7 +85,7 @@ func (d *Data) read(ctx context.Context, query string, args []any, consume func(
 	for range store.MostTries {
 		rows, err := d.session.query(ctx, d.selection, query, args)
 		if err == nil {
-			err = errors.Join(consume(rows), rows.Close())
+			err = cmp.Or(consume(rows), rows.Err(), rows.Close())
 		}
 		if err == nil && !d.session.overlooksMoves() {
 			return nil

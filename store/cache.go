@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -30,7 +29,6 @@ const cachedSuffix = ".cached"
 type cache struct {
 	Cache
 	temporary bool
-	grown     atomic.Bool
 	filling   singleflight.Group // queries that run side by side want the same files
 }
 
@@ -58,7 +56,6 @@ func (c *cache) get(key string, fill func(*os.File) error) (string, error) {
 		if now := time.Now(); os.Chtimes(target, now, now) == nil { // the time of last use
 			return nil, nil
 		}
-		c.grown.Store(true)
 		return nil, replaceFile(target, filepath.Join(c.Folder, uniqueName()+cachedSuffix), fill)
 	})
 	return target, err
@@ -68,9 +65,6 @@ func (c *cache) get(key string, fill func(*os.File) error) (string, error) {
 func (c *cache) trim() error {
 	if c.temporary {
 		return os.RemoveAll(c.Folder)
-	}
-	if !c.grown.Load() {
-		return nil
 	}
 	entries, err := os.ReadDir(c.Folder)
 	var files []fs.FileInfo

@@ -73,7 +73,7 @@ func (h *testHistory) sample(run int) []string {
 }
 
 // fill imports the sample runs first to last.
-func (h *testHistory) fill(first, last int, flags ...string) {
+func (h *testHistory) fill(first, last int) {
 	h.t.Helper()
 	table := "dir\trun_id\tcommit\tbranch\ttime\n"
 	for run := first; run <= last; run++ {
@@ -81,7 +81,7 @@ func (h *testHistory) fill(first, last int, flags ...string) {
 		table += fmt.Sprintf("runs/%d\t%[1]d\tc%[1]d\tmain\t\n", run)
 	}
 	writeFile(h.t, filepath.Join(h.dir, "runs.tsv"), table)
-	h.run(append([]string{"history", "import", "runs.tsv"}, flags...)...)
+	h.run("history", "import", "runs.tsv")
 }
 
 // answers gives what the commands that run SQL make of the history.
