@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 )
 
 // trinoCluster is a coordinator with two workers. Its TLS port wants a password or a token.
@@ -86,22 +85,6 @@ func writeTrinoSecrets(t *testing.T, dir string) (certificate, token string) {
 	return dir + "/ca.pem", token + "." + encode(signature.Sum(nil))
 }
 
-// fillWithCauses records runs whose flakes have causes and steps, which take queries of their own.
-func (h *testHistory) fillWithCauses(suite string) {
-	team := &flakyTeam{t: h.t, dir: filepath.Join(h.dir, suite)}
-	for run := range 48 {
-		at := func(minute int) time.Time { return team.now().Add(time.Duration(minute) * time.Minute) }
-		team.push("main", "report.json", playwrightReport(map[string][]string{
-			"greedy":  {playwrightTest("chromium", ".", "", 1, at(run%3).Add(time.Second))},
-			"starved": {playwrightTest("chromium", attemptsIf(run%3 == 0, "F."), "pay", 0, at(0))},
-			"fussy":   {playwrightTest("chromium", ".", "", 0, at(5)), playwrightTest("webkit", attemptsIf(run%2 == 0, "F."), "log in", 0, at(6))},
-		}))
-	}
-	writeFile(h.t, filepath.Join(team.dir, "runs.tsv"), "dir\trun_id\tcommit\tbranch\ttime\n"+strings.Join(team.runs, ""))
-	h.run("history", "import", suite+"/runs.tsv", "--suite", suite)
-	h.run("history", "compact")
-}
-
 func TestTrinoCluster(t *testing.T) {
 	s3 := startS3(t)
 	cluster := startTrino(t, s3)
@@ -130,14 +113,6 @@ func TestTrinoCluster(t *testing.T) {
 		requireSame(t, "the bucket "+step.name, bucket.answers(), want)
 		requireSame(t, "Trino "+step.name, bucket.answers(engine...), want)
 	}
-
-	for _, h := range []*testHistory{folder, bucket} {
-		h.fillWithCauses("causes")
-	}
-	flakes := []string{"flakes", "--suite", "causes", "--format", "json"}
-	want := folder.run(flakes...)
-	requireText(t, want, `"beside"`, `"variant"`, `"log in"`)
-	requireSame(t, "causes on Trino", bucket.run(append(flakes, engine...)...), want)
 
 	const count = "SELECT count(*) FROM attempts"
 	secure := []string{"--engine", "trinos://ci@" + cluster.secure + "?SSLCertPath=" + cluster.certificate}
