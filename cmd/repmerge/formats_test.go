@@ -223,7 +223,7 @@ func TestMaskedValuesLeaveEveryFormat(t *testing.T) {
 	const pytest = `"status":"failed","labels":[{"name":"framework","value":"pytest"}],"start":1772442001000,"stop":1772442002000`
 	dir := writeInputs(t, inputFiles{
 		"allure/a-result.json": `{"name":"test_login[s3cr3t/pw]","fullName":"tests.test_a#test_login","historyId":"a",` + pytest + `,
-			"parameters":[{"name":"password","value":"'s3cr3t/pw'","mode":"masked"}],"statusDetails":{"message":"bad s3cr3t/pw","trace":"GET /?p=s3cr3t%2Fpw"},
+			"parameters":[{"name":"password","value":"'s3cr3t/pw'","mode":"masked"}],"statusDetails":{"message":"bad s3cr3t/\u001b[7mpw\u001b[27m","trace":"GET /?p=s3cr3t%2Fpw"},
 			"steps":[{"name":"send t0k3n-t0k3n","status":"failed","parameters":[{"name":"token","value":"t0k3n-t0k3n","mode":"hidden"}]}],
 			"attachments":[{"name":"log","type":"text/plain","source":"log.txt"}]}`,
 		"allure/b-result.json": `{"name":"Enters z9q","fullName":"tests.test_a#test_pin","historyId":"b",` + pytest + `,

@@ -40,7 +40,7 @@ func playwrightProject(t *testing.T) (string, func(env []string, args ...string)
 	return dir, func(env []string, args ...string) {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), filepath.Join(modules, ".bin/playwright"), args...)
-		cmd.Dir, cmd.Env = dir, append(env, "PATH="+os.Getenv("PATH"), "HOME="+dir, "ALLURE_NO_ANALYTICS=1")
+		cmd.Dir, cmd.Env = dir, append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ALLURE_NO_ANALYTICS=1"}, env...)
 		if output, err := cmd.CombinedOutput(); exitStatus(err) != 0 && exitStatus(err) != 1 {
 			t.Fatalf("playwright %v: %v\n%s", args, err, output)
 		}

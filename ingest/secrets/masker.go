@@ -7,8 +7,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/repmerge/repmerge/result"
 )
@@ -59,14 +61,25 @@ func (m masker) with(words []string) masker {
 	return m
 }
 
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+
+// mask takes the colours out of a text that holds a secret, since a diff highlights parts of one.
 func (m masker) mask(text string) string {
+	plain := text
+	if strings.Contains(text, "\x1b[") {
+		plain = colourCode().ReplaceAllString(text, "")
+	}
+	masked := plain
 	if m.anywhere != nil {
-		text = m.anywhere.Replace(text)
+		masked = m.anywhere.Replace(masked)
 	}
 	for _, word := range m.words {
-		text = maskWord(text, word)
+		masked = maskWord(masked, word)
 	}
-	return text
+	if masked == plain {
+		return text
+	}
+	return masked
 }
 
 func maskWord(text, word string) string {
