@@ -137,6 +137,10 @@ var formatRules = []struct {
 		"a.jsonl": blobOf(`"version":2,"name":"linux","shard":{"current":1,"total":1}`, "passed", "passed"),
 		"b.jsonl": strings.Replace(blobOf(`"version":2,"name":"windows","shard":{"current":1,"total":2}`, "passed", "passed"), "adds", "pays", 1),
 	}, "incomplete", "[eu] cart/a.spec.ts › adds passed|[eu] cart/a.spec.ts › pays passed", "shard 2 of 2"},
+	{"json re-run after a global set-up error", inputFiles{
+		"attempt-1/a.json": `{"config":{"rootDir":"/ci/tests"},"suites":[],"errors":[{"message":"no database","location":{"file":"/ci/seed.ts"}}]}`,
+		"attempt-2/a.json": playwrightJSONOf("", `{"status":"passed"}`),
+	}, "pass", "a.spec.ts › adds passed", ""},
 	{"json after npm's banner", inputFiles{"out.json": "\n> shop@1 test\n> playwright test\n\n" + playwrightJSONOf("", `{"status":"failed"}`)}, "fail", "a.spec.ts › adds failed", ""},
 	{"json named like allure", inputFiles{"test-result.json": playwrightJSONOf("", `{"status":"timedOut"}`)}, "fail", "a.spec.ts › adds failed", ""},
 	{"json serial pass then failure", inputFiles{"a.json": playwrightJSONOf("", `{"status":"passed"},{"status":"failed"}`)}, "pass", "a.spec.ts › adds flaky", ""},

@@ -101,17 +101,16 @@ func (r *run) problem(kind result.ProblemKind, cause, remedy string) {
 	r.report.Problems = append(r.report.Problems, result.Problem{Kind: kind, File: r.report.Path, Message: r.report.Path + ": " + cause, Remedy: remedy})
 }
 
+// suiteError belongs to the whole shard, not to the file that raised it: Playwright loads every file
+// in every shard, so any whole re-run of the shard has got past it.
 func (r *run) suiteError(failure testError) result.Test {
-	test := result.Test{Runner: result.Playwright, SuiteError: true}
-	test.Name = result.SuiteErrorName
+	test := result.Test{Identity: result.Identity{Name: result.SuiteErrorName}, Runner: result.Playwright, SuiteError: true}
 	if failure.file != "" {
 		file, within := strings.CutPrefix(failure.file, r.rootDir+"/")
-		if within {
-			test.Line = int32(failure.line)
-		} else {
+		if !within {
 			file = path.Base(file) // the folders above the root differ between machines
 		}
-		test.Suite, test.File, test.Class = file, file, file
+		test.Name += " " + file
 	}
 	test.Attempts = []result.Attempt{{Status: result.Failed, Start: r.report.Start, Untimed: true, Failure: r.failureOf([]testError{failure})}}
 	return test
