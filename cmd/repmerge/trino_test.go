@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/hmac"
 	"crypto/pbkdf2"
+	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
@@ -71,7 +72,7 @@ func writeTrinoSecrets(t *testing.T, dir string) (certificate, token string) {
 	writeFile(t, dir+"/ca.pem", string(public))
 	writeFile(t, dir+"/server.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))+string(public))
 
-	hash, err := pbkdf2.Key(sha256.New, trinoPassword, []byte("salt"), 1000, 32)
+	hash, err := pbkdf2.Key(sha1.New, trinoPassword, []byte("salt"), 1000, 32) // the only digest that Trino 434 knows
 	if err != nil {
 		t.Fatal(err)
 	}
