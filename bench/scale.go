@@ -90,7 +90,6 @@ func benchLarge(s *session) {
 	peak := 0.0
 	for _, j := range []job{
 		whole("flakes over every run", "flakes"),
-		whole("durations over every run", "durations", "--by", "test"),
 		whole("a query that must hold a row for each test and run", "query",
 			"SELECT max(n) FROM (SELECT count(*) AS n FROM attempts GROUP BY test_id, run_key)"),
 	} {
