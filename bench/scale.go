@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -151,7 +152,7 @@ func benchStartup(s *session) {
 func (s *session) buildWithoutDrivers(name string) {
 	writeFile(s.path("drivers.go"), []byte("package store\n"))
 	writeFile(s.path("overlay.json"), fmt.Appendf(nil, `{"Replace": {"store/drivers.go": %q}}`, s.path("drivers.go")))
-	build := exec.Command("go", "build", "-overlay", s.path("overlay.json"), "-ldflags=-s", "-o", s.path(name), "./cmd/repmerge")
+	build := exec.Command("go", "build", "-overlay", s.path("overlay.json"), "-ldflags", cmp.Or(os.Getenv("GO_LDFLAGS"), "-s"), "-o", s.path(name), "./cmd/repmerge")
 	build.Stderr = os.Stderr
 	check(build.Run())
 }

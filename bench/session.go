@@ -78,6 +78,7 @@ func (s *session) once(j job) cost {
 func (s *session) race(rounds int, jobs ...job) []cost {
 	debug.FreeOSMemory()
 	resetPeak()
+	floor := 1.05 * s.once(job{args: []string{"true"}}).megabytes // a child's peak starts at this process's size
 	costs, times := make([]cost, len(jobs)), make([][]float64, len(jobs))
 	for round := range rounds + min(rounds-1, 1) {
 		for i, j := range jobs {
@@ -89,7 +90,11 @@ func (s *session) race(rounds int, jobs ...job) []cost {
 	for i, j := range jobs {
 		slices.Sort(times[i])
 		costs[i].seconds = times[i][rounds/2]
-		fmt.Printf("   %-58s %8.3f s %6.0f MB\n", j.name, costs[i].seconds, costs[i].megabytes)
+		memory := fmt.Sprintf("%.0f", costs[i].megabytes)
+		if costs[i].megabytes < floor {
+			memory = "≤" + memory
+		}
+		fmt.Printf("   %-58s %8.3f s %6s MB\n", j.name, costs[i].seconds, memory)
 	}
 	return costs
 }

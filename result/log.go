@@ -3,6 +3,8 @@ package result
 import (
 	"fmt"
 	"io"
+	"slices"
+	"unsafe"
 )
 
 // Log is a long text, already shortened to a limit. It lives in memory or, once a run's logs have
@@ -27,13 +29,19 @@ func (l Log) Len() int {
 }
 
 // String returns the text as valid UTF-8. It is safe for concurrent use.
-func (l Log) String() string {
+func (l Log) String() string { return l.View(new([]byte)) }
+
+// View is String for a writer that goes through every log. It appends a spilled text to scratch
+// rather than allocate, so the result is valid only until those bytes are reused.
+func (l Log) View(scratch *[]byte) string {
 	if l.spilled == nil {
 		return l.text
 	}
-	text := make([]byte, l.spilled.Size())
+	from := len(*scratch)
+	*scratch = slices.Grow(*scratch, l.Len())[:from+l.Len()]
+	text := (*scratch)[from:]
 	if _, err := l.spilled.ReadAt(text, 0); err != nil {
 		return fmt.Sprintf("[repmerge could not read this text back: %v]", err)
 	}
-	return string(text)
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }

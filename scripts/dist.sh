@@ -27,7 +27,7 @@ copy_licences() {
   fi
 }
 
-go build -trimpath -ldflags "-s -X main.version=$version" -o "$root/repmerge$(go env GOEXE)" ./cmd/repmerge
+go build -trimpath -ldflags "${GO_LDFLAGS:--s -X main.version=$version}" -o "$root/repmerge$(go env GOEXE)" ./cmd/repmerge
 cp -R README.md docs examples "$root"
 
 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/repmerge | sort -u > "$stage/modules"

@@ -165,7 +165,9 @@ const rowGroupSize = 1 << 15
 
 // writeTable writes rows as a Parquet file whose footer holds the schema version and the metadata.
 func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[string]string) error {
+	allocator := &recycler{free: map[int][][]byte{}}
 	properties := []parquet.WriterProperty{
+		parquet.WithAllocator(allocator),
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false),
 		parquet.WithDictionaryDefault(false),
 		// Small pages keep the writer's buffers small, and Snappy on its quickest path.
@@ -180,7 +182,7 @@ func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[
 	}
 	// The writer would close a file that its caller still owns.
 	writer, err := pqarrow.NewFileWriter(arrow.NewSchema(fields, nil), struct{ io.Writer }{w},
-		parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps())
+		parquet.NewWriterProperties(properties...), pqarrow.NewArrowWriterProperties(pqarrow.WithAllocator(allocator)))
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // memoryForLogs is how much log text a run keeps in memory before it uses a temporary file.
-const memoryForLogs = 24 << 20
+const memoryForLogs = 4 << 20
 
 // Spool holds what must outlive reading without growing in memory: logs, and unpacked archives.
 // The zero value is ready, and it is safe for concurrent use.
@@ -22,6 +22,7 @@ type Spool struct {
 
 	mutex   sync.Mutex
 	logs    *os.File
+	window  window
 	pending *bufio.Writer
 	size    int64
 	failure error
@@ -39,11 +40,11 @@ func (s *Spool) Keep(text []byte) result.Log {
 		if s.logs, s.failure = s.createLocked(); s.failure != nil {
 			return result.Log{}
 		}
-		s.pending = bufio.NewWriterSize(s.logs, 1<<20)
+		s.pending, s.window.file = bufio.NewWriterSize(s.logs, 256<<10), s.logs
 	}
 	_, _ = s.pending.Write(text) // Flush returns any error
 	s.size += int64(len(text))
-	return result.LogAt(io.NewSectionReader(s.logs, s.size-int64(len(text)), int64(len(text))))
+	return result.LogAt(io.NewSectionReader(&s.window, s.size-int64(len(text)), int64(len(text))))
 }
 
 // Flush makes every kept log readable, or says why some were lost.
@@ -89,4 +90,28 @@ func (s *Spool) createLocked() (*os.File, error) {
 		s.closers = append(s.closers, func() error { return os.Remove(file.Name()) })
 	}
 	return file, nil
+}
+
+// window reads a little ahead, since a report's logs are read in about the order they were kept.
+type window struct {
+	file   *os.File
+	mutex  sync.Mutex
+	from   int64
+	size   int
+	buffer [8 << 10]byte
+}
+
+func (w *window) ReadAt(text []byte, offset int64) (int, error) {
+	if len(text) > len(w.buffer)/2 {
+		return w.file.ReadAt(text, offset)
+	}
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if offset < w.from || offset+int64(len(text)) > w.from+int64(w.size) {
+		size, err := w.file.ReadAt(w.buffer[:], offset)
+		if w.from, w.size = offset, size; size < len(text) {
+			return 0, err
+		}
+	}
+	return copy(text, w.buffer[offset-w.from:w.size]), nil
 }

@@ -55,6 +55,7 @@ type detailer struct {
 	files    *embedder
 	batch    []testDetail
 	attempts []attemptDetail // backs those of the batch
+	logs     []byte          // and so does this
 	size     int             // roughly, of the batch's JSON
 }
 
@@ -71,7 +72,7 @@ func (d *detailer) write(kind string, tests []*result.Test, wantTroubled bool) (
 				return nil, err
 			}
 			firsts = append(firsts, d.batch[0].Test)
-			d.batch, d.attempts, d.size = d.batch[:0], d.attempts[:0], 0
+			d.batch, d.attempts, d.logs, d.size = d.batch[:0], d.attempts[:0], d.logs[:0], 0
 		}
 	}
 	return firsts, nil
@@ -105,10 +106,10 @@ func (d *detailer) add(index int, test *result.Test, withCommand bool) {
 
 func (d *detailer) attempt(a *result.Attempt) (detail attemptDetail) {
 	if f := a.Failure; f != nil {
-		detail = attemptDetail{Source: a.Source.Path, Type: f.Type, Message: f.Message, Trace: f.Trace.String(), Snippet: f.Snippet, Location: location(f)}
+		detail = attemptDetail{Source: a.Source.Path, Type: f.Type, Message: f.Message, Trace: f.Trace.View(&d.logs), Snippet: f.Snippet, Location: location(f)}
 	}
 	if more := a.Detail; more != nil {
-		detail.Reason, detail.Stdout, detail.Stderr = more.Reason, more.Stdout.String(), more.Stderr.String()
+		detail.Reason, detail.Stdout, detail.Stderr = more.Reason, more.Stdout.View(&d.logs), more.Stderr.View(&d.logs)
 		detail.Steps = d.appendSteps(nil, more.Steps, 0)
 		for _, attachment := range more.Attachments {
 			described := d.files.describe(attachment, a.Status == result.Failed)

@@ -66,6 +66,7 @@ func writeIndex(p *parts, run *result.Run, s *survey, r reasons) (*runPart, erro
 	tables := &runPart{Tests: len(run.Tests), Attempts: len(s.laneOf)}
 	size := min(len(run.Tests), testsPerPart)
 	part := testsPart{Names: make([]string, 0, size), Tests: make([]int32, 0, 6*size), Attempts: make([]int64, 0, 6*size)}
+	index.keys = make([]byte, 0, 8*size)
 	for from := 0; from < len(run.Tests); from += testsPerPart {
 		index.fill(&part, head(run.Tests[from:], testsPerPart))
 		if err := p.add("tests-"+strconv.Itoa(tables.TestParts), &part); err != nil {
