@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/repmerge/repmerge/ingest/source"
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -111,7 +112,7 @@ func (c *collector) assembleFolders() {
 	for _, folder := range c.folders {
 		folders = append(folders, folder)
 	}
-	inParallel(len(folders), func() func(int) {
+	parallel.Run(len(folders), func() func(int) {
 		return func(i int) { folders[i].format.Assemble(folders[i].parts, folders[i].report) }
 	})
 	for _, folder := range folders {

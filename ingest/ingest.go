@@ -7,14 +7,12 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/repmerge/repmerge/ingest/secrets"
 	"github.com/repmerge/repmerge/ingest/source"
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -61,7 +59,7 @@ func Read(ctx context.Context, options Options, spool *source.Spool) (*result.In
 
 func readAll(ctx context.Context, queue []*candidate, spool *source.Spool, done int, progress func(int, int)) []reading {
 	readings := make([]reading, len(queue))
-	inParallel(len(queue), func() func(int) {
+	parallel.Run(len(queue), func() func(int) {
 		reader := newReader(spool)
 		return func(i int) {
 			if ctx.Err() != nil {
@@ -75,21 +73,6 @@ func readAll(ctx context.Context, queue []*candidate, spool *source.Spool, done 
 		}
 	})
 	return readings
-}
-
-// inParallel runs jobs 0 to count-1 on every core, each with a worker of its own.
-func inParallel(count int, newWorker func() func(job int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), count) {
-		group.Go(func() {
-			work := newWorker()
-			for job := int(next.Add(1)) - 1; job < count; job = int(next.Add(1)) - 1 {
-				work(job)
-			}
-		})
-	}
-	group.Wait()
 }
 
 // entryCandidates queues the files of an archive.

@@ -1,11 +1,13 @@
 package merge
 
 import (
+	"math/bits"
 	"path"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -85,33 +87,50 @@ func withoutShard(suite string) string {
 	return suite
 }
 
-// assignKeys also completes each attempt, and finds the keys that repeat.
+// assignKeys also finds the keys that repeat. Few do, and a map of them
+// all would outgrow the processor's cache, so a small table of counts rules out most of them first.
 func (m *merger) assignKeys() {
-	total := 0
-	for _, p := range m.parts {
-		total += len(p.Tests)
+	keys, counts := m.hashIdentities(), make([]uint8, 1<<bits.Len(uint(8*m.size)))
+	count := func(key result.Hash) *uint8 { return &counts[int(key)&(len(counts)-1)] }
+	for _, ofPart := range keys {
+		for _, key := range ofPart {
+			*count(key) = min(*count(key)+1, 2)
+		}
 	}
-	type position struct{ part, test int32 } // without pointers, the collector need not scan the map
-	const grouped = -1
-	first := make(map[result.Hash]position, total)
-	var keys keyMaker
+	first, groups := map[result.Hash]entry{}, map[result.Hash]int{}
 	for n, p := range m.parts {
-		for i := range p.Tests {
-			test := &p.Tests[i]
-			test.Key = keys.key(test)
-			completeAttempts(test, &p.source)
-			switch seen, repeated := first[test.Key]; {
-			case !repeated:
-				first[test.Key] = position{int32(n), int32(i)}
-			case seen.part == grouped:
-				m.repeats[seen.test] = append(m.repeats[seen.test], entry{test, p})
-			default:
-				other := m.parts[seen.part]
-				first[test.Key] = position{grouped, int32(len(m.repeats))}
-				m.repeats = append(m.repeats, []entry{{&other.Tests[seen.test], other}, {test, p}})
+		for i, key := range keys[n] {
+			if *count(key) < 2 {
+				continue
+			}
+			if group, repeated := groups[key]; repeated {
+				m.repeats[group] = append(m.repeats[group], entry{&p.Tests[i], p})
+			} else if other, seen := first[key]; seen {
+				groups[key], m.repeats = len(m.repeats), append(m.repeats, []entry{other, {&p.Tests[i], p}})
+			} else {
+				first[key] = entry{&p.Tests[i], p}
 			}
 		}
 	}
+}
+
+// hashIdentities sets each part's keys, and completes its attempts while they are at hand.
+func (m *merger) hashIdentities() [][]result.Hash {
+	keys := make([][]result.Hash, len(m.parts))
+	parallel.Run(len(m.parts), func() func(int) {
+		var maker keyMaker
+		return func(n int) {
+			p := m.parts[n]
+			keys[n] = make([]result.Hash, len(p.Tests))
+			for i := range p.Tests {
+				test := &p.Tests[i]
+				test.Key = maker.key(test)
+				keys[n][i] = test.Key
+				completeAttempts(test, &p.source)
+			}
+		}
+	})
+	return keys
 }
 
 func completeAttempts(test *result.Test, source *result.Source) {

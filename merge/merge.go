@@ -45,6 +45,7 @@ type merger struct {
 	inputs *result.Inputs
 	run    *result.Run
 	parts  []*part // in path order
+	size   int     // how many tests they came with
 	// repeats lists the tests of each key that occurs more than once. Only they can fold.
 	repeats [][]entry
 	gone    map[*result.Test]bool // folded into another test
@@ -84,7 +85,7 @@ func (m *merger) placeReports() {
 	parts, names := make([]part, len(m.inputs.Reports)), elementCache{}
 	for i, report := range m.inputs.Reports {
 		parts[i] = part{Report: report, place: names.place(report)}
-		m.parts = append(m.parts, &parts[i])
+		m.parts, m.size = append(m.parts, &parts[i]), m.size+len(report.Tests)
 	}
 }
 
@@ -135,11 +136,7 @@ func (m *merger) collectReports() {
 
 // collectTests sorts runs of neighbours rather than single tests, since there are far fewer of them.
 func (m *merger) collectTests() {
-	total := 0
-	for _, p := range m.parts {
-		total += len(p.Tests)
-	}
-	tests := make([]*result.Test, 0, total)
+	tests := make([]*result.Test, 0, m.size)
 	for _, p := range m.parts {
 		m.live(p, func(test *result.Test) { tests = append(tests, test) })
 	}

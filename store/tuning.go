@@ -36,7 +36,8 @@ func (r *recycler) Reallocate(size int, old []byte) []byte {
 	}
 	buffer := r.Allocate(size)
 	copy(buffer, old)
-	return buffer // Arrow may still refer to the old one, which is left to the collector
+	r.Free(old)
+	return buffer
 }
 
 func (r *recycler) Free(buffer []byte) {

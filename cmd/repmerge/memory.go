@@ -4,20 +4,23 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// tuneCollector suits the garbage collector to a short job that keeps most of what it allocates.
-// It does not run below a heap that typical runs never reach, and from there on keeps garbage
-// to a smaller share than usual.
+// tuneCollector suits the garbage collector to a short job that keeps most of what it allocates. It
+// lets a small heap grow undisturbed, and keeps a large one's garbage to a smaller share than usual.
 func tuneCollector() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if os.Getenv("GOGC") != "" {
 		return
 	}
-	const firstCollection, garbagePercent = 96 << 20, 50
-	debug.SetGCPercent(-1)
-	noLimit := debug.SetMemoryLimit(firstCollection)
-	runtime.AddCleanup(new([64]byte), func(struct{}) { // the first collection frees this
-		debug.SetGCPercent(garbagePercent)
-		debug.SetMemoryLimit(noLimit)
-	}, struct{}{})
+	const (
+		undisturbed  = 80 << 20
+		smallestHeap = 4 << 20 // as the runtime takes it to be
+		leastPercent = 45
+	)
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(sample[0].Value.Uint64(), smallestHeap)
+	debug.SetGCPercent(max(int(100*undisturbed/live)-100, leastPercent))
+	runtime.AddCleanup(new([64]byte), func(struct{}) { tuneCollector() }, struct{}{}) // after the next collection
 }

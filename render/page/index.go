@@ -29,7 +29,7 @@ type runPart struct {
 type testsPart struct {
 	Places [][5]string `json:"places"` // variant, suite, file, class and group
 	Names  []string    `json:"names"`
-	Keys   string      `json:"keys"` // 16 digits each
+	Keys   digits      `json:"keys"` // 16 each
 	// Tests holds, for each test: place, outcome, line, occurrence, reason and number of attempts.
 	Tests []int32 `json:"tests"`
 	// Attempts holds, for each attempt: status with flags, start, duration, lane and shard. Times
@@ -41,6 +41,11 @@ type testsPart struct {
 	Tagged []int      `json:"tagged"`
 	Tags   [][]string `json:"tags"`
 }
+
+// digits is text in a buffer that each part reuses.
+type digits []byte
+
+func (d digits) MarshalText() ([]byte, error) { return d, nil }
 
 // The flags beside an attempt's status.
 const (
@@ -66,7 +71,7 @@ func writeIndex(p *parts, run *result.Run, s *survey, r reasons) (*runPart, erro
 	tables := &runPart{Tests: len(run.Tests), Attempts: len(s.laneOf)}
 	size := min(len(run.Tests), testsPerPart)
 	part := testsPart{Names: make([]string, 0, size), Tests: make([]int32, 0, 6*size), Attempts: make([]int64, 0, 6*size)}
-	index.keys = make([]byte, 0, 8*size)
+	index.keys = make([]byte, 0, 16*size)
 	for from := 0; from < len(run.Tests); from += testsPerPart {
 		index.fill(&part, head(run.Tests[from:], testsPerPart))
 		if err := p.add("tests-"+strconv.Itoa(tables.TestParts), &part); err != nil {
@@ -89,7 +94,7 @@ func writeIndex(p *parts, run *result.Run, s *survey, r reasons) (*runPart, erro
 
 func (x *indexer) fill(part *testsPart, tests []*result.Test) {
 	*part = testsPart{Places: part.Places[:0], Names: part.Names[:0], Tests: part.Tests[:0], Attempts: part.Attempts[:0]}
-	x.keys = x.keys[:0]
+	part.Keys = x.keys[:0]
 	for i, test := range tests {
 		if place := [5]string{test.Variant, test.Suite, test.File, test.Class, test.Group()}; i == 0 || place != part.Places[len(part.Places)-1] {
 			part.Places = append(part.Places, place)
@@ -100,7 +105,7 @@ func (x *indexer) fill(part *testsPart, tests []*result.Test) {
 			part.Headlines = append(part.Headlines, headline(test))
 		}
 		part.Names = append(part.Names, test.Name)
-		x.keys = binary.BigEndian.AppendUint64(x.keys, uint64(test.Key))
+		part.Keys = hex.AppendEncode(part.Keys, binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(test.Key)))
 		part.Tests = append(part.Tests,
 			int32(len(part.Places)-1), int32(test.Outcome), test.Line, test.Occurrence, int32(reason), int32(len(test.Attempts)))
 		for j := range test.Attempts {
@@ -110,7 +115,6 @@ func (x *indexer) fill(part *testsPart, tests []*result.Test) {
 			part.Tagged, part.Tags = append(part.Tagged, i), append(part.Tags, test.Meta.Tags)
 		}
 	}
-	part.Keys = hex.EncodeToString(x.keys)
 }
 
 func (x *indexer) appendAttempt(columns []int64, a *result.Attempt) []int64 {
