@@ -2,10 +2,9 @@ package flaky
 
 import (
 	"cmp"
-	"runtime"
 	"slices"
-	"sync"
 
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -22,17 +21,13 @@ const (
 func (h *History) Assess() []result.Flakiness {
 	h.markOutages()
 	records := make([]result.Flakiness, len(h.Tests))
-	var workers sync.WaitGroup
-	for first, stride := 0, runtime.GOMAXPROCS(0); first < stride; first++ {
-		workers.Go(func() {
-			line := timeline{runs: h.Runs}
-			for i := first; i < len(h.Tests); i += stride {
-				line.read(h.Tests[i])
-				records[i] = line.assess(h.Tests[i], h.Standalone)
-			}
-		})
-	}
-	workers.Wait()
+	parallel.Run(len(h.Tests), func() func(int) {
+		line := timeline{runs: h.Runs}
+		return func(i int) {
+			line.read(h.Tests[i])
+			records[i] = line.assess(h.Tests[i], h.Standalone)
+		}
+	})
 	return records
 }
 

@@ -8,19 +8,19 @@ import (
 )
 
 // tuneCollector suits the garbage collector to a short job that keeps most of what it allocates. It
-// lets a small heap grow undisturbed, and keeps a large one's garbage to a smaller share than usual.
+// runs less often than usual on a small heap, and keeps a large one's garbage to a smaller share.
 func tuneCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	const (
-		undisturbed  = 80 << 20
+		leastGarbage = 24 << 20
 		smallestHeap = 4 << 20 // as the runtime takes it to be
 		leastPercent = 45
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), smallestHeap)
-	debug.SetGCPercent(max(int(100*undisturbed/live)-100, leastPercent))
+	debug.SetGCPercent(max(int(100*leastGarbage/live), leastPercent))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { tuneCollector() }, struct{}{}) // after the next collection
 }

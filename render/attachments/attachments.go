@@ -3,17 +3,14 @@ package attachments
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -29,27 +26,28 @@ const bufferSize = 2 << 20
 // One that cannot be read stays unavailable; an error means that the report could not be written.
 func Publish(out Folder, run *result.Run) error {
 	queue := distinct(run)
-	var next atomic.Int64
 	var written sync.Map
-	group, ctx := errgroup.WithContext(context.Background())
-	for range min(runtime.GOMAXPROCS(0), len(queue)) {
-		group.Go(func() error {
-			c := copier{out: out, written: &written, buffer: make([]byte, bufferSize)}
-			for i := next.Add(1) - 1; i < int64(len(queue)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if err := c.publish(queue[i][0]); err != nil {
-					return err
-				}
+	var failure atomic.Pointer[error]
+	parallel.Run(len(queue), func() func(int) {
+		c := copier{out: out, written: &written, buffer: make([]byte, bufferSize)}
+		return func(i int) {
+			if failure.Load() != nil {
+				return
 			}
-			return nil
-		})
+			if err := c.publish(queue[i][0]); err != nil {
+				failure.Store(&err)
+			}
+		}
+	})
+	if err := failure.Load(); err != nil {
+		return *err
 	}
-	err := group.Wait()
 	for _, same := range queue {
 		for _, other := range same[1:] {
 			other.Stored, other.Size, other.MediaType = same[0].Stored, same[0].Size, cmp.Or(other.MediaType, same[0].MediaType)
 		}
 	}
-	return err
+	return nil
 }
 
 // distinct groups the available attachments by the file that they open.

@@ -62,6 +62,7 @@ func (r *report) writeBeside(out Folder) (func(io.Writer) error, error) {
 	p := &parts{out: out, inline: &inline}
 	if len(r.Tests) <= testsPerPart { // else the list needs its files anyway
 		p.room = mostInline
+		inline.Grow(mostInline) // what goes unused is never touched, and so takes no memory
 	}
 	styles := create(out, folder+"report.css", func(w io.Writer) error {
 		_, err := io.WriteString(w, web.Styles())
