@@ -14,7 +14,7 @@ func tuneCollector() {
 		return
 	}
 	const (
-		leastGarbage = 24 << 20
+		leastGarbage = 16 << 20
 		smallestHeap = 4 << 20 // as the runtime takes it to be
 		leastPercent = 45
 	)

@@ -24,8 +24,9 @@ func (s *Scanner) Unescape(raw []byte, scratch *[]byte) []byte {
 			text = append(text, '&')
 		}
 	}
-	*scratch = append(text, raw...)
-	return *scratch
+	text = append(text, raw...)
+	*scratch = text
+	return text
 }
 
 // reference gives U+FFFD for NUL and lone surrogates, which runners do write.
