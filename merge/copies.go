@@ -126,26 +126,33 @@ func record(e entry) uint64 {
 // dropAggregates removes from a report the other reports that it contains whole, as Ant's
 // TESTS-TestSuites.xml and the output of merge-reports do. The parts stay, since they know their shard.
 func (m *merger) dropAggregates() {
-	holders := map[uint64][]entry{}
+	holders := map[uint64][]*part{}
 	records := map[*part][]uint64{}
 	for _, group := range m.repeats {
-		if group[0].part != group[len(group)-1].part {
-			for _, e := range group {
-				id := record(e)
-				holders[id], records[e.part] = append(holders[id], e), append(records[e.part], id)
+		if group[0].part == group[len(group)-1].part {
+			continue
+		}
+		for _, e := range group {
+			id := record(e)
+			records[e.part] = append(records[e.part], id)
+			if known := holders[id]; len(known) == 0 || known[len(known)-1] != e.part {
+				holders[id] = append(known, e.part)
 			}
 		}
+	}
+	for _, parts := range holders {
+		slices.SortFunc(parts, compareAsWholes)
 	}
 	contained := map[*part][]*part{}
 	for _, p := range m.parts {
 		if len(p.Tests) == 0 || len(records[p]) != len(p.Tests) {
 			continue
 		}
-		rarest := slices.MinFunc(records[p], func(a, b uint64) int { return len(holders[a]) - len(holders[b]) })
-		distinct := isDistinctive(p)
-		for _, run := range runsOf(holders[rarest], func(a, b entry) bool { return a.part == b.part }) {
-			whole := run[0].part
-			if extra := len(whole.Tests) - len(p.Tests); extra > 0 || extra == 0 && distinct && isPlacedWorse(whole, p) {
+		const mostWholes = 8 // aggregates of aggregates; without a bound, many equal files would take quadratic time
+		rarest := holders[slices.MinFunc(records[p], func(a, b uint64) int { return len(holders[a]) - len(holders[b]) })]
+		own, _ := slices.BinarySearchFunc(rarest, p, compareAsWholes)
+		for _, whole := range rarest[max(own-mostWholes, 0):own] {
+			if len(whole.Tests) > len(p.Tests) || isDistinctive(p) {
 				contained[whole] = append(contained[whole], p)
 			}
 		}
@@ -158,8 +165,10 @@ func (m *merger) dropAggregates() {
 	m.rewriteRepeats(func([]entry) {})
 }
 
-func isPlacedWorse(a, b *part) bool {
-	return cmp.Or(compareFlags(b.numbered, a.numbered), strings.Compare(a.Path, b.Path)) > 0
+// compareAsWholes puts first the report that is likelier to be a copy of others: the larger one,
+// else the one that knows less of its shard.
+func compareAsWholes(a, b *part) int {
+	return cmp.Or(len(b.Tests)-len(a.Tests), compareFlags(a.numbered, b.numbered), strings.Compare(b.Path, a.Path))
 }
 
 // isDistinctive reports whether another execution could hardly have left the same records.

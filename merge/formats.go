@@ -59,6 +59,9 @@ func nearestTwin(candidates []entry, poor entry) int {
 		if score > bestScore {
 			best, bestScore = i, score
 		}
+		if rich.Repetition == poor.Repetition && rich.part == candidates[len(candidates)-1].part {
+			break // none of the rest can be nearer, and there may be thousands of repetitions
+		}
 	}
 	return best
 }

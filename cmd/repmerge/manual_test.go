@@ -30,6 +30,9 @@ func projectAfterOneRun(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
+	writeFile(t, filepath.Join(dir, "go-test.json"), `{"Action":"run","Package":"shop","Test":"TestCart"}
+{"Action":"pass","Package":"shop","Test":"TestCart","Elapsed":0.1}
+{"Action":"pass","Package":"shop","Elapsed":0.1}`)
 	repmerge(t, dir, 1, "merge", "results", "--history", "history", "--branch", "main")
 	return dir
 }

@@ -124,6 +124,7 @@ var rules = []struct {
 	{"text for XML", files{"a.xml": "a", "b.xml": "=Killed"}, "", "incomplete passed=1", "b.xml"},
 	{"JSON cut off early", files{"a.xml": "a", "b.json": `={"con`}, "", "incomplete passed=1", "b.json.*cut off"},
 	{"nesting past the limit", files{"j.xml": "=" + strings.Repeat("<testsuite>", 600)}, "", "incomplete", "nested more than 512"},
+	{"attributes past the limit", files{"j.xml": "=<testsuite " + strings.Repeat(`a="b" `, 2000) + "/>"}, "", "incomplete", "more than 1000 attributes"},
 	{"node's failed parent", files{"j.xml": "=<testsuites><testcase name='a' classname='test'/><!-- fail 1 --></testsuites>"}, "", "fail passed=1 failed=1", ""},
 	{"node's failed todo", files{"j.xml": `=<testsuites><testcase name="a"><skipped type="todo"/><failure/></testcase><!-- fail 0 --></testsuites>`}, "", "pass skipped=1", ""},
 	{"CTest", files{"j.xml": `=<testsuite><testcase name="a" classname="a" status="notrun"><skipped message="Unable to find executable"/></testcase>

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	maxDepth   = 512
-	maxTagSize = 8 << 20
-	bufferSize = 256 << 10
+	maxDepth      = 512
+	maxAttributes = 1000
+	maxTagSize    = 8 << 20
+	bufferSize    = 256 << 10
 )
 
 // Kind says what a token is.

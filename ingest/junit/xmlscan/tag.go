@@ -106,6 +106,10 @@ func (s *Scanner) startTag(b []byte) (size, openValue int) {
 		if length < 0 {
 			return needMore, quote + 1
 		}
+		if len(s.Attributes) == maxAttributes {
+			s.err = source.OverLimit(s.line(), "a tag has more than %d attributes", maxAttributes)
+			return malformed, 0
+		}
 		i = quote + 1 + length + 1
 		s.Attributes = append(s.Attributes, Attribute{name, b[quote+1 : i-1]})
 	}
