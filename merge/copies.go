@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/repmerge/repmerge/internal/order"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -29,26 +30,29 @@ func (m *merger) dropIdenticalFiles() {
 	withTests := filter(m.parts, func(p *part) bool { return len(p.Tests) > 0 && p.Digest != 0 })
 	for _, p := range withTests {
 		key := content{p.Digest, p.variant}
-		if best := kept[key]; best == nil || cmp.Or(best.Later-p.Later, best.attempt-p.attempt,
-			compareFlags(p.numbered, best.numbered), neighbours[neighbourhood(p)]-neighbours[neighbourhood(best)]) > 0 {
+		if best := kept[key]; best == nil || cmp.Or(compareTurns(best, p),
+			order.Flags(p.numbered, best.numbered), neighbours[neighbourhood(p)]-neighbours[neighbourhood(best)]) > 0 {
 			kept[key] = p
 		}
 	}
 	for _, p := range withTests {
-		if best := kept[content{p.Digest, p.variant}]; best != p {
+		if best := kept[content{p.Digest, p.variant}]; best != p && !failsAgain(best, p, withTests) {
 			p.copyOf, p.Tests, p.Problems = best, nil, nil
 		}
 	}
 }
 
-func compareFlags(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
+// compareTurns orders reports by when their paths, or the user, say that they ran.
+func compareTurns(a, b *part) int {
+	return cmp.Or(a.Later-b.Later, cmp.Compare(a.attempt, b.attempt), cmp.Compare(a.try, b.try))
+}
+
+// failsAgain reports whether a copy may be a later failure with the same bytes. It must then stay,
+// or a pass in between would decide.
+func failsAgain(first, again *part, all []*part) bool {
+	return compareTurns(first, again) < 0 &&
+		slices.ContainsFunc(again.Tests, func(test result.Test) bool { return test.Outcome == result.Failed || test.Outcome == result.Incomplete }) &&
+		slices.ContainsFunc(all, func(p *part) bool { return compareTurns(first, p) < 0 && compareTurns(p, again) < 0 })
 }
 
 // dropDeviceFarmCopies handles the runners that write one execution under two sets of names. Flank
@@ -168,7 +172,7 @@ func (m *merger) dropAggregates() {
 // compareAsWholes puts first the report that is likelier to be a copy of others: the larger one,
 // else the one that knows less of its shard.
 func compareAsWholes(a, b *part) int {
-	return cmp.Or(len(b.Tests)-len(a.Tests), compareFlags(a.numbered, b.numbered), strings.Compare(b.Path, a.Path))
+	return cmp.Or(len(b.Tests)-len(a.Tests), order.Flags(a.numbered, b.numbered), strings.Compare(b.Path, a.Path))
 }
 
 // isDistinctive reports whether another execution could hardly have left the same records.

@@ -82,5 +82,13 @@ func (p Policy) problems(run *result.Run) (problems []result.Problem) {
 
 // isAccountedFor reports whether no shard's own trouble could hide behind another's excused failure.
 func isAccountedFor(shards []result.Shard) bool {
-	return len(shards) == 1 || !slices.ContainsFunc(shards, func(shard result.Shard) bool { return shard.Status == "" })
+	anyFailed := false
+	for _, shard := range shards {
+		status, err := ParseRunnerStatus(shard.Status)
+		if err != nil { // it has no exit-code file
+			return len(shards) == 1
+		}
+		anyFailed = anyFailed || status.code != 0
+	}
+	return anyFailed
 }

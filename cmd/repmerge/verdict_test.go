@@ -81,6 +81,8 @@ var rules = []struct {
 	{"a good status", files{"j.xml": "a"}, "--runner-status Success", "pass passed=1", ""},
 
 	{"a later failure decides", files{"attempt-1/j.xml": "a b!", "attempt-2/j.xml": "a! b"}, "", "fail flaky=1 failed=1", ""},
+	{"the same failure after a pass", files{"attempt-1/j.xml": "a!", "attempt-2/j.xml": "a", "attempt-3/j.xml": "a!"}, "", "fail failed=1", ""},
+	{"Bazel fails as it did before", files{"t/test_attempts/attempt_1.xml": "a!", "t/test_attempts/attempt_2.xml": "a b!", "t/test.xml": "a!"}, "", "fail failed=2", ""},
 	{"attempts count as numbers", files{"j-attempt-9.xml": "a!", "j-attempt-10.xml": "a"}, "--shards 1", "pass flaky=1", ""},
 	{"an unmarked copy is the first", files{"shard-1/j.xml": "a!", "shard-1-attempt-2/j.xml": "a"}, "", "pass flaky=1", ""},
 	{"a later skip clears nothing", files{"attempt-1/j.xml": "a! b", "attempt-2/j.xml": "a? b?"}, "", "fail passed=1 failed=1", ""},

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/repmerge/repmerge/internal/order"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -55,24 +56,14 @@ func assemble(parts []any, report *result.Report) {
 func inOrder(records []*record) []*record {
 	passedLast := func(r *record) bool { return r.attempt[0].Status == result.Passed }
 	slices.SortFunc(records, func(a, b *record) int {
-		if order := cmp.Compare(a.attempt[0].Start, b.attempt[0].Start); order != 0 {
-			return order
+		if byStart := cmp.Compare(a.attempt[0].Start, b.attempt[0].Start); byStart != 0 {
+			return byStart
 		}
-		return cmp.Or(compareFlags(a.isRetry, b.isRetry), compareFlags(passedLast(a), passedLast(b)),
+		return cmp.Or(order.Flags(a.isRetry, b.isRetry), order.Flags(passedLast(a), passedLast(b)),
 			strings.Compare(a.Name, b.Name), cmp.Compare(a.key, b.key), cmp.Compare(a.uuid, b.uuid))
 	})
 	return slices.CompactFunc(records, func(a, b *record) bool {
 		return a.uuid == b.uuid && a.uuid != 0 && a.key == b.key && a.Name == b.Name &&
 			a.attempt[0].Start == b.attempt[0].Start && a.attempt[0].Status == b.attempt[0].Status
 	})
-}
-
-func compareFlags(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }

@@ -115,7 +115,7 @@ func (p *parser) foreignRoot(base string) error {
 		}
 	}
 	switch p.otherRoot {
-	case "test-run", "test-results", "assemblies", "TestRun", "testng-results", "Catch2TestRun":
+	case "test-run", "test-results", "assemblies", "TestRun", "testrun", "testng-results", "Catch2TestRun":
 		return &source.Ignored{Reason: "its format, <" + p.otherRoot + ">, is not JUnit", IfNamed: source.ErrUnrelated}
 	}
 	return source.ErrUnrelated
