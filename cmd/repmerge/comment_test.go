@@ -32,7 +32,7 @@ func TestCommentFollowsTheVerdict(t *testing.T) {
 			comment := func(args ...string) string {
 				cmd := onForge(t, s.server, s.dir, append([]string{"comment", "report"}, args...)...)
 				cmd.Env = append(cmd.Env, variables...)
-				stdout, messages := finish(t, cmd, 0)
+				stdout, messages := finishOn(t, s.server, cmd, 0)
 				return stdout + messages
 			}
 
@@ -76,7 +76,7 @@ func TestForksReportCannotChooseWhereOrWhatToPost(t *testing.T) {
 		"notes": ["[click](https://elsewhere.example) <img src=x>"], "failed": [{"name": "a", "why": "@everyone"}]}`)
 	cmd := onForge(t, server, dir, "comment", "report")
 	cmd.Env = append(cmd.Env, "GITHUB_ACTIONS=true", "GITHUB_REF=refs/heads/main", "GITHUB_EVENT_PATH=event.json")
-	finish(t, cmd, 0)
+	finishOn(t, server, cmd, 0)
 	if len(victim.Comments) != 0 || len(theirs.Comments) != 1 {
 		t.Fatalf("%d comments on another request, and %d on the fork's", len(victim.Comments), len(theirs.Comments))
 	}
@@ -100,7 +100,7 @@ func TestCommentWithoutARequestOrAToken(t *testing.T) {
 	} {
 		cmd := onForge(t, s.server, s.dir, "comment", "report")
 		cmd.Env = append(cmd.Env, strings.Fields("GITLAB_CI=true CI_DEFAULT_BRANCH=main "+c.variables)...)
-		_, messages := finish(t, cmd, c.code)
+		_, messages := finishOn(t, s.server, cmd, c.code)
 		requireText(t, messages, c.message)
 	}
 	if len(release.Comments) > 0 {

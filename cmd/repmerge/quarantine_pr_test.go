@@ -19,6 +19,13 @@ func onForge(t *testing.T, server *forgetest.Server, dir string, args ...string)
 	return cmd
 }
 
+// finishOn is finish for a command that talks to the forge.
+func finishOn(t *testing.T, server *forgetest.Server, cmd *exec.Cmd, want int) (stdout, stderr string) {
+	t.Helper()
+	server.Serve(func() { stdout, stderr = finish(t, cmd, want) })
+	return stdout, stderr
+}
+
 // shop is a project whose nightly runs fill a history.
 type shop struct {
 	*testing.T
@@ -73,7 +80,7 @@ func (s *shop) merge(want int, card, cash string) {
 
 func (s *shop) bot(want int, args ...string) (stdout, stderr string) {
 	s.Helper()
-	return finish(s, onForge(s.T, s.server, s.dir, append([]string{"quarantine", "--pr", "--history", "history", "--time", s.now()}, args...)...), want)
+	return finishOn(s.T, s.server, onForge(s.T, s.server, s.dir, append([]string{"quarantine", "--pr", "--history", "history", "--time", s.now()}, args...)...), want)
 }
 
 // accept merges the latest request, and updates the checkout.

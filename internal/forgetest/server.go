@@ -59,6 +59,18 @@ func (s *Server) Env() []string {
 	return []string{"CI_API_V4_URL=" + s.API, "CI_PROJECT_PATH=acme/shop", "GITLAB_TOKEN=" + Token}
 }
 
+// Serve runs a client in another process. It orders the test's own use of the Repository before and
+// after the requests, which the race detector cannot see across processes.
+func (s *Server) Serve(client func()) {
+	settle := func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+	}
+	settle()
+	client()
+	settle()
+}
+
 // Writes gives the method and path of each write that took effect since it was last called.
 func (s *Server) Writes() []string {
 	s.mutex.Lock()
