@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+func init() {
+	topics["million"], topics["details"], topics["commands"] = benchMillion, benchDetails, benchCommands
+}
+
+// benchMillion takes the formats other than JUnit from 100,000 to a million tests.
+func benchMillion(s *session) {
+	for _, format := range []struct {
+		name  string
+		write func(string, workload)
+	}{{"blobs", writeBlobs}, {"JSON", writePlaywrightJSON}, {"Allure", writeAllure}} {
+		var seconds []float64
+		for _, w := range []workload{typical(100_000, 32), typical(1_000_000, 128)} {
+			format.write(s.path("in"), w)
+			seconds = append(seconds, s.race(2, s.merge(fmt.Sprintf("merge, %d tests in %s", w.tests, format.name), "in"))[0].seconds)
+			check(os.RemoveAll(s.path("in")))
+		}
+		s.atMost(format.name+", 100,000 to 1,000,000 tests: growth in time", seconds[1]/seconds[0], 12)
+	}
+}
+
+// benchDetails times runs that are mostly steps or attachments.
+func benchDetails(s *session) {
+	const depth = 100
+	steps := strings.Repeat(`[{"name":"opens the next page","status":"failed","start":1,"stop":2,"steps":`, depth) + "[]" + strings.Repeat("}]", depth)
+	for i := range 5000 {
+		writeFile(s.path(fmt.Sprintf("steps/%d-result.json", i)), fmt.Appendf(nil, `{"fullName":"t%d","name":"t%[1]d","status":"failed","steps":%s}`, i, steps))
+	}
+	s.race(3, s.merge("5,000 failures, each 100 steps deep", "steps"))
+
+	attach := func(name string, count, size int) cost {
+		var cases strings.Builder
+		for i := range count {
+			writeFile(s.path(fmt.Sprintf("in/shots/%d.png", i)), fmt.Appendf(nil, "\x89PNG\r\n\x1a\n%d%s", i, strings.Repeat("x", size)))
+			fmt.Fprintf(&cases, `<testcase name="t%d"><system-out>[[ATTACHMENT|shots/%[1]d.png]]</system-out></testcase>`, i)
+		}
+		writeFile(s.path("in/junit.xml"), []byte("<testsuite>"+cases.String()+"</testsuite>"))
+		defer os.RemoveAll(s.path("in"))
+		return s.race(3, s.merge(name, "in"))[0]
+	}
+	attach("20,000 attachments of 10 KB", 20_000, 10_000)
+	small, large := attach("20 attachments of 3 MB", 20, 3_000_000), attach("20 attachments of 30 MB", 20, 30_000_000)
+	s.atMost("ten times the attachments' size: growth in memory", large.megabytes/small.megabytes, 1.2)
+}
+
+// benchCommands times every command that reads a history or a report, on 2,000 runs.
+func benchCommands(s *session) {
+	s.addRuns(s.path("history"), 2000, 2000)
+	writeJUnit(s.path("in"), typical(100_000, 32))
+	s.once(s.merge("", "in"))
+	s.race(3, s.repmerge("rerun, a report of 100,000 tests", "rerun", "report", "--for", "maven"),
+		s.repmerge("query, the same", "query", "SELECT machine, count(*) FROM attempts GROUP BY machine", "report"),
+		s.repmerge("comment --dry-run, the same", "comment", "report", "--dry-run"))
+	on := func(args ...string) job {
+		return s.repmerge(strings.Join(args, " ")+", 2,000 runs of 2,000 tests", append(args, "--history", "history")...)
+	}
+	s.race(3, on("history", "list"), on("flakes"), on("flakes", "--format", "html"), on("flakes", "--window", "0"), on("quarantine"),
+		on("durations"), on("plan", "--target", "15m"))
+	s.race(1, on("history", "compact"))
+}
