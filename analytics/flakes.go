@@ -49,7 +49,22 @@ func Flakes(ctx context.Context, d *Data, options FlakeOptions) (*result.Health,
 		return e.tests[record.Key].SuiteError && record.Status != result.ConditionBroken
 	})
 	flaky.Sort(health.Tests)
+	settleSums(health)
 	return health, nil
+}
+
+// settleSums removes the last digits, which depend on the order in which an engine returned its rows.
+func settleSums(health *result.Health) {
+	for i := range health.Tests {
+		toMicroseconds(&health.Tests[i].RetrySeconds)
+	}
+	for i := range health.Runs {
+		toMicroseconds(&health.Runs[i].Seconds)
+		toMicroseconds(&health.Runs[i].RetrySeconds)
+	}
+	for i := range health.Steps {
+		toMicroseconds(&health.Steps[i].SavedSeconds)
+	}
 }
 
 // gather reads every test. Its queries have a connection each, so that one scans while the rows of

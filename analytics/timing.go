@@ -70,7 +70,7 @@ func (e *Engine) Timing(ctx context.Context, path string, run *result.Run) (*res
 	for _, machine := range timing.Machines {
 		timing.MachineTime += machine.End - machine.Start
 	}
-	timing.MachineTime = math.Round(timing.MachineTime*1e6) / 1e6
+	toMicroseconds(&timing.MachineTime)
 	return timing, nil
 }
 
@@ -139,3 +139,5 @@ func usages(lanes []spent, whole spent, nameOf func(spent) string) []result.Usag
 }
 
 func inSeconds(microseconds int64) float64 { return float64(microseconds) / 1e6 }
+
+func toMicroseconds(seconds *float64) { *seconds = math.Round(*seconds*1e6) / 1e6 }

@@ -25,10 +25,7 @@ const (
 
 func (c exitCode) Error() string { return "exit code " + strconv.Itoa(int(c)) }
 
-func main() {
-	tuneCollector()
-	os.Exit(int(run()))
-}
+func main() { os.Exit(int(run())) }
 
 func run() exitCode {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -165,5 +166,23 @@ func TestKeysSurviveAnotherMachine(t *testing.T) {
 	stored := []string{"017bceae55eba926", "383bfc352b3e888d", "70bb63e6bd2bb5b8", "780ff72dec003028"}
 	if !slices.Equal(keys[0], stored) || !slices.Equal(keys[1], stored) {
 		t.Errorf("keys are %q and %q, want %q", keys[0], keys[1], stored)
+	}
+}
+
+func TestFlakesSumsDoNotShowTheOrderOfRows(t *testing.T) {
+	dir, table := t.TempDir(), "dir\trun_id\tcommit\tbranch\ttime\n"
+	for run := range 40 {
+		var cases strings.Builder
+		for test := range 12 {
+			fmt.Fprintf(&cases, `<testcase name="t%d" time="0.%03d"><flakyFailure time="0.1"/></testcase>`, test, 1+(run*37+test*101)%999)
+		}
+		writeFile(t, filepath.Join(dir, fmt.Sprint(run), "j.xml"), "<testsuite>"+cases.String()+"</testsuite>")
+		table += fmt.Sprintf("%d\t%[1]d\tc%[1]d\tmain\t2026-01-01T00:%02[1]d:00Z\n", run)
+	}
+	writeFile(t, filepath.Join(dir, "runs.tsv"), table)
+	repmerge(t, dir, 0, "history", "import", "runs.tsv", "--history", "history")
+	output := repmerge(t, dir, 0, "flakes", "--history", "history", "--format", "json")
+	if ragged := regexp.MustCompile(`_seconds": \d+\.\d{7,}`).FindString(output); ragged != "" || !strings.Contains(output, "retry_seconds") {
+		t.Errorf("a sum shows the order of its terms: %s", ragged)
 	}
 }

@@ -3,11 +3,12 @@ package text
 import (
 	"bufio"
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	json "github.com/goccy/go-json"
 )
 
 // Table is rows of raw text. Each writer escapes them for its own format.
