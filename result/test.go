@@ -154,3 +154,8 @@ func CleanPath(name string) string {
 	}
 	return name
 }
+
+// IsAbsolute knows the paths of every platform, written with forward slashes.
+func IsAbsolute(name string) bool {
+	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
+}

@@ -109,7 +109,7 @@ func declaredEncoding(head []byte) string {
 // foreignRoot judges XML that holds no JUnit element.
 func (p *parser) foreignRoot(base string) error {
 	lower := strings.ToLower(base)
-	if p.report.InFolder || strings.HasPrefix(lower, "junit") || strings.HasPrefix(lower, "shard") && p.otherRoot != "coverage" {
+	if p.report.InFolder || strings.HasPrefix(lower, "junit") || strings.HasPrefix(lower, "shard") {
 		if root := strings.ToLower(p.otherRoot); root == "html" || root == "error" { // a failed download, saved under the report's name
 			return fmt.Errorf("the file holds <%s>, not test results", p.otherRoot)
 		}

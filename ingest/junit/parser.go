@@ -126,9 +126,7 @@ func (p *parser) parent() element {
 func (p *parser) start() bool {
 	role, parent := elementOf(p.scanner.Data), p.parent()
 	if !p.sawSuite && role != inSuite {
-		if p.otherRoot == "" {
-			p.otherRoot = string(p.scanner.Data)
-		}
+		p.otherRoot = string(p.scanner.Data)
 		return false
 	}
 	switch {

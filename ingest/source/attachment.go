@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/repmerge/repmerge/result"
 )
 
 const longestPath = 4096
@@ -98,7 +100,7 @@ func (f *File) Attachment(reference string) func() (io.ReadCloser, error) {
 	}
 	reference = path.Clean(strings.ReplaceAll(reference, `\`, "/"))
 	folder := path.Dir(f.Path)
-	absolute := path.IsAbs(reference) || len(reference) > 2 && reference[1:3] == ":/"
+	absolute := result.IsAbsolute(reference)
 	if !absolute {
 		if found := f.near(path.Join(folder, reference)); found != nil {
 			return found.Open

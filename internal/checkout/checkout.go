@@ -60,7 +60,7 @@ func (t Tree) File(test *result.Test) string {
 // Relative cuts an absolute path down to its longest ending that is a file of the tree, if any is.
 func (t Tree) Relative(name string) string {
 	name = result.CleanPath(name)
-	if IsAbsolute(name) {
+	if result.IsAbsolute(name) {
 		for _, rest, more := strings.Cut(name, "/"); more; _, rest, more = strings.Cut(rest, "/") {
 			if t.kindOf(rest) == file {
 				return rest
@@ -68,11 +68,6 @@ func (t Tree) Relative(name string) string {
 		}
 	}
 	return name
-}
-
-// IsAbsolute knows the paths of every platform, written with forward slashes.
-func IsAbsolute(name string) bool {
-	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
 }
 
 var sourceExtensions = []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".py", ".rb", ".php", ".feature"}

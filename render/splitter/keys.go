@@ -16,7 +16,7 @@ var ownKeys = map[schedule.By]key{schedule.ByFile: checkout.Tree.File, schedule.
 
 // relativeFile is for consumers that could never match another machine's path.
 func relativeFile(tree checkout.Tree, test *result.Test) string {
-	if file := tree.File(test); !checkout.IsAbsolute(file) {
+	if file := tree.File(test); !result.IsAbsolute(file) {
 		return file
 	}
 	return ""
