@@ -107,18 +107,21 @@ func flag[R any](name string, get func(*R) bool) column[R] {
 
 // label is text with few distinct values.
 func label[R any](name string, get func(*R) string) column[R] {
-	return dictionary(name, varchar, get, func(words []string) arrow.Array {
+	return dictionary(name, varchar, get, Text, func(words []string) arrow.Array {
 		return prose(name, func(word *string) string { return *word }).build(words, newSpace(len(words)))
 	})
 }
 
 // ordinal is a number with few distinct values.
 func ordinal[R any, T int32 | int64](name string, kind arrow.DataType, get func(*R) T) column[R] {
-	return dictionary(name, kind, get, func(values []T) arrow.Array { return arrayOf(kind, len(values), nil, 0, arrow.GetBytes(values)) })
+	return dictionary(name, kind, get, func(value T) T { return value }, func(values []T) arrow.Array {
+		return arrayOf(kind, len(values), nil, 0, arrow.GetBytes(values))
+	})
 }
 
 // dictionary encodes a column itself, since neighbouring rows mostly agree and then need no hashing.
-func dictionary[R any, T comparable](name string, kind arrow.DataType, get func(*R) T, pack func([]T) arrow.Array) column[R] {
+// Values are made storable before they are told apart, as Arrow crashes on a repeated entry.
+func dictionary[R any, T comparable](name string, kind arrow.DataType, get func(*R) T, storable func(T) T, pack func([]T) arrow.Array) column[R] {
 	encoded := &arrow.DictionaryType{IndexType: integer, ValueType: kind}
 	return column[R]{arrow.Field{Name: name, Type: encoded}, func(rows []R, s *space) arrow.Array {
 		var values []T
@@ -127,6 +130,7 @@ func dictionary[R any, T comparable](name string, kind arrow.DataType, get func(
 		for i := range rows {
 			if value := get(&rows[i]); i == 0 || value != values[index] {
 				var found bool
+				value = storable(value)
 				if index, found = known[value]; !found {
 					index, known[value], values = int32(len(values)), int32(len(values)), append(values, value)
 				}
@@ -135,6 +139,14 @@ func dictionary[R any, T comparable](name string, kind arrow.DataType, get func(
 		}
 		return array.NewDictionaryArray(encoded, arrayOf(integer, len(rows), nil, 0, arrow.GetBytes(s.narrow)), pack(values))
 	}}
+}
+
+// Text is a string as it is stored. Engines refuse a whole file for one that is not UTF-8.
+func Text(value string) string {
+	if utf8.ValidString(value) { // much the quicker test
+		return value
+	}
+	return strings.ToValidUTF8(value, "\uFFFD")
 }
 
 // prose is text that differs from row to row.
@@ -149,10 +161,7 @@ func texts[R any](name string, nullable bool, get func(*R) string) column[R] {
 		s.text, s.narrow[0] = s.text[:0], 0
 		for i := range rows {
 			if value := get(&rows[i]); value != "" || !nullable {
-				if !utf8.ValidString(value) { // engines refuse the whole file otherwise
-					value = strings.ToValidUTF8(value, "\uFFFD")
-				}
-				s.text, nulls = append(s.text, value...), nulls-1
+				s.text, nulls = append(s.text, Text(value)...), nulls-1
 				bitutil.SetBit(valid, i)
 			}
 			s.narrow[i+1] = int32(len(s.text))
