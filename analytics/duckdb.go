@@ -95,12 +95,14 @@ func mentions(query, name string) bool { return strings.Contains(strings.ToLower
 func readParquet(files []store.File) string {
 	paths := make([]string, len(files))
 	for i, file := range files {
-		paths[i] = quoted(globEscaper.Replace(localPath(file.Path)))
+		paths[i] = quoted(literalPath(file.Path))
 	}
 	return "read_parquet([" + strings.Join(paths, ", ") + "], hive_partitioning = false)"
 }
 
-// DuckDB reads every path as a pattern.
+// literalPath names just one file, although DuckDB reads every path as a pattern.
+func literalPath(path string) string { return globEscaper.Replace(localPath(path)) }
+
 var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // localPath keeps DuckDB from reading a relative path as a URL or a home folder.

@@ -26,6 +26,13 @@ type Engine struct {
 
 // Open returns at once, and starts DuckDB in the background.
 func Open() *Engine {
+	e := OnDemand()
+	go e.database() //nolint:errcheck // every later call returns the error again
+	return e
+}
+
+// OnDemand returns an engine that starts only if it is used.
+func OnDemand() *Engine {
 	e := &Engine{scratch: filepath.Join(os.TempDir(), "repmerge-"+rand.Text())}
 	e.database = sync.OnceValues(func() (*sql.DB, error) {
 		settings := url.Values{
@@ -41,7 +48,6 @@ func Open() *Engine {
 		}
 		return sql.OpenDB(connector), nil
 	})
-	go e.database() //nolint:errcheck // every later call returns the error again
 	return e
 }
 

@@ -3,107 +3,110 @@ package analytics
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/repmerge/repmerge/result"
-	"github.com/repmerge/repmerge/store"
 )
 
-const slowestCount = 20
+const (
+	slowestCount = 20
+	// Below this many tests, starting DuckDB would add a third or more to the whole merge.
+	fewestForEngine = 20_000
+)
 
-// One statement, since planning costs more than running it on a small run. A subtest's time is
-// already in its parent's. A lane on which nothing really ran ends before it starts.
-const timingQuery = `
-SELECT 'lane', shard, machine, worker, 0, count(*), count(*) FILTER (WHERE status = 'failed'),
-       coalesce(min(epoch_us(started_at)) FILTER (WHERE ran), 9223372036854775807),
-       coalesce(max(epoch_us(started_at) + coalesce(duration_us, 0)) FILTER (WHERE ran), -9223372036854775807),
-       coalesce(sum(duration_us) FILTER (WHERE NOT nested), 0)::BIGINT,
-       coalesce(sum(duration_us) FILTER (WHERE NOT nested AND attempt > 1), 0)::BIGINT
-FROM (SELECT *, NOT nested AND (duration_us > 0 OR status IN ('passed', 'failed')) AS ran FROM %[1]s)
-GROUP BY shard, machine, worker
-UNION ALL (
-  SELECT 'file', test_group, '', '', 0, 0, 0, 0, 0, sum(duration_us)::BIGINT AS busy, 0
-  FROM %[1]s WHERE duration_us > 0 AND NOT nested GROUP BY test_group ORDER BY busy DESC, test_group LIMIT %[2]d)
-UNION ALL (
-  SELECT 'test', '', '', '', test_id, 0, 0, 0, 0, sum(duration_us)::BIGINT AS busy, 0
-  FROM %[1]s WHERE duration_us > 0 GROUP BY test_id ORDER BY busy DESC, test_id LIMIT %[2]d)`
-
-// spent is the time, in microseconds, of one worker in one shard, or of a slow file or test.
-type spent struct {
-	kind, name, machine, worker string
-	test                        result.Hash
-	attempts, failures          int
-	start, end, busy, retrying  int64
-}
-
-// Timing says where a run's time went. path is the run as store.WriteRun wrote it.
-func (e *Engine) Timing(ctx context.Context, path string, run *result.Run) (*result.Timing, error) {
+// Timing says where a run's time went. stored waits for the file that store.WriteRun makes of it.
+func (e *Engine) Timing(ctx context.Context, run *result.Run, stored func() (path string, err error)) (*result.Timing, error) {
+	if len(run.Tests) < fewestForEngine {
+		return listSpending(run).timing(run), nil
+	}
 	db, err := e.database()
 	if err != nil {
 		return nil, err
 	}
-	rows, err := db.QueryContext(ctx, fmt.Sprintf(timingQuery, readParquet([]store.File{{Path: path}}), slowestCount))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read back %s: %w", path, err)
-	}
-	defer rows.Close()
-	found, err := collect(rows, func(s *spent) []any {
-		return []any{&s.kind, &s.name, &s.machine, &s.worker, &s.test, &s.attempts, &s.failures, &s.start, &s.end, &s.busy, &s.retrying}
-	})
+	path, err := stored()
 	if err != nil {
 		return nil, err
 	}
-	kinds := map[string][]spent{}
-	for _, s := range found {
-		kinds[s.kind] = append(kinds[s.kind], s)
+	s, err := groupSpending(ctx, db, path)
+	if err != nil {
+		return nil, err
 	}
-	nameTests(kinds["test"], run)
+	return s.timing(run), nil
+}
 
-	timing := &result.Timing{Estimated: run.Estimated, SlowestTests: slowest(kinds["test"]), SlowestFiles: slowest(kinds["file"])}
-	whole := total(kinds["lane"], 0)
-	timing.Wall, timing.TestTime = inSeconds(whole.end-whole.start), inSeconds(whole.busy)
-	timing.Shards = usages(kinds["lane"], whole, func(s spent) string { return s.name })
-	timing.Machines = usages(kinds["lane"], whole, func(s spent) string { return s.machine })
+func (s spending) timing(run *result.Run) *result.Timing {
+	named := make(map[result.Hash]*result.Test, len(s.tests))
+	for _, test := range run.Tests {
+		if s.tests[test.Key] > 0 {
+			named[test.Key] = test
+		}
+	}
+	whole := total(s.lanes, 0)
+	timing := &result.Timing{
+		Wall: inSeconds(whole.end - whole.start), TestTime: inSeconds(whole.busy), Estimated: run.Estimated,
+		Shards:       usages(s.lanes, whole, func(l lane) string { return l.shard }),
+		Machines:     usages(s.lanes, whole, func(l lane) string { return l.machine }),
+		SlowestFiles: slowest(s.files, func(file string) string { return file }),
+		SlowestTests: slowest(s.tests, func(key result.Hash) string { return named[key].Title() }),
+	}
 	for _, machine := range timing.Machines {
 		timing.MachineTime += machine.End - machine.Start
 	}
 	toMicroseconds(&timing.MachineTime)
-	return timing, nil
+	return timing
 }
 
-func nameTests(tests []spent, run *result.Run) {
-	wanted := map[result.Hash]*spent{}
-	for i := range tests {
-		wanted[tests[i].test] = &tests[i]
+func slowest[K cmp.Ordered](busy map[K]int64, nameOf func(K) string) []result.Slow {
+	type item struct {
+		key  K
+		busy int64
 	}
-	for _, test := range run.Tests {
-		if s := wanted[test.Key]; s != nil {
-			s.name = test.Title()
+	var items []item
+	for key, microseconds := range busy {
+		if microseconds > 0 {
+			items = append(items, item{key, microseconds})
 		}
 	}
-}
-
-func slowest(items []spent) []result.Slow {
-	slices.SortFunc(items, func(a, b spent) int { return cmp.Or(cmp.Compare(b.busy, a.busy), strings.Compare(a.name, b.name)) })
-	slow := make([]result.Slow, len(items))
-	for i, item := range items {
-		slow[i] = result.Slow{Name: item.name, Seconds: inSeconds(item.busy)}
+	slices.SortFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(b.busy, a.busy), cmp.Compare(a.key, b.key)) })
+	slow := make([]result.Slow, min(len(items), slowestCount))
+	for i := range slow {
+		slow[i] = result.Slow{Name: nameOf(items[i].key), Seconds: inSeconds(items[i].busy)}
 	}
+	slices.SortFunc(slow, func(a, b result.Slow) int {
+		return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), strings.Compare(a.Name, b.Name))
+	})
 	return slow
 }
 
+// ran says that the attempts occupied their worker.
+func (l *lane) ran() bool {
+	return !l.nested && (l.lasted || l.status == result.Passed.String() || l.status == result.Failed.String())
+}
+
+// tally is the sum of some lanes.
+type tally struct {
+	attempts, failures         int
+	start, end, busy, retrying int64
+}
+
 // total adds up lanes. If nothing ran on them, it starts and ends at the origin.
-func total(lanes []spent, origin int64) (sum spent) {
+func total(lanes []lane, origin int64) (sum tally) {
 	sum.start, sum.end = math.MaxInt64, math.MinInt64
-	for _, lane := range lanes {
-		sum.start, sum.end = min(sum.start, lane.start), max(sum.end, lane.end)
-		sum.attempts += lane.attempts
-		sum.failures += lane.failures
-		sum.busy += lane.busy
-		sum.retrying += lane.retrying
+	for _, l := range lanes {
+		sum.attempts += l.attempts
+		if l.status == result.Failed.String() {
+			sum.failures += l.attempts
+		}
+		if !l.ran() {
+			continue
+		}
+		sum.start, sum.end = min(sum.start, l.start), max(sum.end, l.end)
+		sum.busy += l.busy
+		if l.retry {
+			sum.retrying += l.busy
+		}
 	}
 	if sum.end < sum.start {
 		sum.start, sum.end = origin, origin
@@ -112,8 +115,8 @@ func total(lanes []spent, origin int64) (sum spent) {
 }
 
 // usages adds up the lanes of each shard or machine.
-func usages(lanes []spent, whole spent, nameOf func(spent) string) []result.Usage {
-	groups := map[string][]spent{}
+func usages(lanes []lane, whole tally, nameOf func(lane) string) []result.Usage {
+	groups := map[string][]lane{}
 	for _, lane := range lanes {
 		groups[nameOf(lane)] = append(groups[nameOf(lane)], lane)
 	}
@@ -121,7 +124,7 @@ func usages(lanes []spent, whole spent, nameOf func(spent) string) []result.Usag
 	for name, group := range groups {
 		workers := map[[2]string]bool{}
 		for _, lane := range group {
-			if lane.start <= lane.end {
+			if lane.ran() {
 				workers[[2]string{lane.machine, lane.worker}] = true
 			}
 		}

@@ -71,7 +71,7 @@ repmerge could not do its job. The report is written for all three verdicts.`,
 func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	ctx := cmd.Context()
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe must not change the verdict
-	engine := analytics.Open()     // it starts while the files are read, and ends with the process
+	engine := o.history.engine()   // it ends with the process
 	out, err := reportdir.Open(o.inputs.output)
 	if err != nil {
 		return err
@@ -129,14 +129,16 @@ func (o *mergeOptions) exit(verdict result.Verdict) error {
 
 // writeReport writes the report's files side by side, and publishes them together.
 func writeReport(ctx context.Context, out *reportdir.Dir, engine *analytics.Engine, run *result.Run, options page.Options) (*summary.Summary, error) {
-	timing := inBackground(func() (*result.Timing, error) {
-		if err := out.Write(reportdir.Parquet, func(w io.Writer) error { return store.WriteRun(w, run) }); err != nil {
-			return nil, err
-		}
-		return engine.Timing(ctx, out.Staged(reportdir.Parquet), run)
+	stored := inBackground(func() (string, error) {
+		return out.Staged(reportdir.Parquet), out.Write(reportdir.Parquet, func(w io.Writer) error { return store.WriteRun(w, run) })
 	})
+	timing := inBackground(func() (*result.Timing, error) { return engine.Timing(ctx, run, stored) })
 	var account *summary.Summary
 	var writers errgroup.Group
+	writers.Go(func() error {
+		_, err := stored()
+		return err
+	})
 	writers.Go(func() error {
 		if err := attachments.Publish(out, run); err != nil {
 			return err

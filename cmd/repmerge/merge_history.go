@@ -30,6 +30,14 @@ func (m *mergeHistory) register(cmd *cobra.Command) {
 	fromEnvironment(cmd.Flags(), "no-record")
 }
 
+// engine starts DuckDB while the results are read, if it is sure to be needed.
+func (m *mergeHistory) engine() *analytics.Engine {
+	if m.location == "" {
+		return analytics.OnDemand()
+	}
+	return analytics.Open()
+}
+
 // start begins to read the history while the results are still being parsed. Call what it returns
 // once the history is no longer needed.
 func (m *mergeHistory) start(ctx context.Context) (release func()) {
