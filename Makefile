@@ -16,7 +16,7 @@ CHARTS := render/page/web/echarts/echarts.js
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build demo test test-race test-producers test-consumers test-delivery test-buckets test-scale lint bench docs install dist clean
+.PHONY: build demo test test-race test-producers test-consumers test-delivery test-buckets test-scale fuzz lint bench docs install dist clean
 
 build: $(CHARTS)
 	go build -ldflags '$(GO_LDFLAGS)' -o bin/repmerge ./cmd/repmerge
@@ -45,6 +45,10 @@ test-buckets: build
 
 test-scale: build
 	scripts/test-scale.sh
+
+FUZZTIME ?= 1m
+fuzz: $(CHARTS)
+	scripts/fuzz.sh $(FUZZTIME)
 
 lint: $(LINTER) node_modules
 	$(LINTER) run ./...
