@@ -120,6 +120,11 @@ func (m *merger) collectReports() {
 		if !p.cleared {
 			m.run.Problems = append(m.run.Problems, p.Problems...)
 		}
+		for _, note := range p.Notes {
+			if !slices.Contains(m.run.Notes, note) { // each shard has its copy of a side file
+				m.run.Notes = append(m.run.Notes, note)
+			}
+		}
 		for _, property := range p.Environment {
 			if !seen[property] {
 				seen[property], m.run.Environment = true, append(m.run.Environment, property)

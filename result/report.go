@@ -51,6 +51,7 @@ type Report struct {
 	// Tests hold the attempts that the producer marks as retries, with the outcome that it implies.
 	Tests    []Test
 	Problems []Problem
+	Notes    []string
 
 	Environment []Property
 	Categories  []Category
@@ -61,6 +62,7 @@ type Report struct {
 // Category is a rule that names a kind of failure, as in Allure's categories.json.
 type Category struct {
 	Name string
-	// Matches reports whether the rule covers an attempt that has a Failure.
-	Matches func(*Attempt) bool
+	// Matches reports whether the rule covers a test whose decisive attempt has a Failure. It is not
+	// safe for concurrent use.
+	Matches func(*Test) bool
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -35,6 +34,7 @@ type sideFile struct {
 	environment []result.Property
 	categories  []result.Category
 	buildURL    string
+	notes       []string
 }
 
 func readSideFile(in *source.Input, parse func([]byte, *sideFile) error) *sideFile {
@@ -53,6 +53,7 @@ func readSideFile(in *source.Input, parse func([]byte, *sideFile) error) *sideFi
 
 func (s *sideFile) addTo(report *result.Report) {
 	report.Environment, report.Categories = append(report.Environment, s.environment...), append(report.Categories, s.categories...)
+	report.Notes = append(report.Notes, s.notes...)
 	if s.buildURL != "" {
 		report.BuildURL = s.buildURL
 	}
@@ -124,58 +125,4 @@ func parseExecutor(content []byte, into *sideFile) error {
 		}
 	}
 	return json.Finish()
-}
-
-// rule is an entry of categories.json. A part that is left out matches everything.
-type rule struct {
-	statuses       []status
-	message, trace *regexp.Regexp
-}
-
-func parseCategories(content []byte, into *sideFile) error {
-	json := jsonscan.Over(content)
-	for range json.Elements() {
-		var name string
-		var r rule
-		usable := true
-		pattern := func() *regexp.Regexp {
-			text := json.String()
-			if text == "" {
-				return nil
-			}
-			compiled, err := regexp.Compile(`(?s)\A(?:` + text + `)\z`)
-			usable = usable && err == nil
-			return compiled
-		}
-		for key := range json.Members() {
-			switch string(key) {
-			case "name":
-				name = json.String()
-			case "matchedStatuses":
-				for range json.Elements() {
-					r.statuses = append(r.statuses, statusOf(json.String()))
-				}
-			case "messageRegex":
-				r.message = pattern()
-			case "traceRegex":
-				r.trace = pattern()
-			case "flaky": // a rule for the adapter's flag, which says nothing of a failure's cause
-				usable = !json.Bool() && usable
-			}
-		}
-		if name != "" && usable {
-			into.categories = append(into.categories, result.Category{Name: name, Matches: r.matches})
-		}
-	}
-	return json.Finish()
-}
-
-func (r rule) matches(attempt *result.Attempt) bool {
-	actual := failed
-	if attempt.Failure.Broken {
-		actual = broken
-	}
-	return (len(r.statuses) == 0 || slices.Contains(r.statuses, actual)) &&
-		(r.message == nil || r.message.MatchString(attempt.Failure.Message)) &&
-		(r.trace == nil || r.trace.MatchString(attempt.Failure.Trace.String()))
 }

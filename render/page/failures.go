@@ -73,7 +73,7 @@ func groupReasons(run *result.Run) reasons {
 		}
 		k := key{outcome: test.Outcome}
 		if a := test.Decisive(); a.Failure != nil {
-			k.signature, k.category = a.Failure.Signature, category(run.Categories, a)
+			k.signature, k.category = a.Failure.Signature, category(run.Categories, test)
 		} else if a.Detail != nil {
 			k.cause = a.Detail.Reason
 		}
@@ -89,9 +89,9 @@ func groupReasons(run *result.Run) reasons {
 	return r
 }
 
-func category(rules []result.Category, a *result.Attempt) string {
+func category(rules []result.Category, test *result.Test) string {
 	for _, rule := range rules {
-		if rule.Matches(a) {
+		if rule.Matches(test) {
 			return rule.Name
 		}
 	}
