@@ -1,12 +1,17 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/repmerge/repmerge/result"
 )
@@ -207,7 +212,7 @@ func TestAllureSideFilesDescribeTheRun(t *testing.T) {
 		"environment.properties": "# by CI\r\nCity : M\xfcnchen\r\nHome=C:\\users\\ci\r\nDB_PASSWORD=hunter2x\r\n",
 		"environment.xml":        `<environment><parameter><key>Stand</key><value>staging-7</value></parameter></environment>`,
 		"executor.json":          `{"name":"Jenkins","buildUrl":"https://ci.example.com/job/7"}`,
-		"categories.json": `[{"name":"Look-ahead","messageRegex":"(?!x).*"},{"name":"Assertions","matchedStatuses":["failed"]},
+		"categories.json": `[{"name":"Assertions","matchedStatuses":["failed"]},
 			{"name":"Partial","messageRegex":"timeout"},{"name":"Slow network","matchedStatuses":["broken"],"messageRegex":".*timeout"}]`,
 	}))
 	got, report := mergeIn(t, dir, result.VerdictFail, "in")
@@ -219,6 +224,56 @@ func TestAllureSideFilesDescribeTheRun(t *testing.T) {
 	}
 	if got.Run.URL != "https://ci.example.com/job/7" || len(got.Problems) > 0 {
 		t.Errorf("the link is %q, with the problems %v", got.Run.URL, got.Problems)
+	}
+}
+
+func TestAllureCategoriesFollowJavaPatternsAndTheFlakyMark(t *testing.T) {
+	t.Parallel()
+	dir := writeInputs(t, together(allureFiles("",
+		`adds failed 1 2 "statusDetails":{"message":"no socket"}`, `pays failed 1 2 "statusDetails":{"message":"no cart"}`,
+		`marked failed 1 2 "statusDetails":{"message":"no socket","flaky":true}`,
+		`slow failed 1 2 "statusDetails":{"message":"`+strings.Repeat("ab", 500)+`"}`), inputFiles{
+		"categories.json": `[{"name":"Unclosed","messageRegex":"(x"},{"name":"Endless","messageRegex":"(?=a)((a|b|ab)+)+\\1c"},{"name":"Shaky","flaky":true},
+			{"name":"Not the network","messageRegex":"no (?!socket).*"},{"name":"The rest","flaky":false}]`,
+	}))
+	got, report := mergeIn(t, dir, result.VerdictFail, "in")
+	page := readFile(t, filepath.Join(report, "index.html"))
+	for _, group := range []string{`["no socket","The rest"]`, `["no cart","Not the network"]`, `["no socket","Shaky"]`, `…","The rest"]`} {
+		if !strings.Contains(page, group) {
+			t.Errorf("the page lacks the group %s", group)
+		}
+	}
+	if len(got.Notes) != 1 || !strings.Contains(got.Notes[0], `"Unclosed"`) {
+		t.Errorf("the notes are %q", got.Notes)
+	}
+}
+
+func TestMaskedValuesLeaveTraces(t *testing.T) {
+	t.Parallel()
+	const picture = "\x89PNG\r\n\x1a\n\x00"
+	var trace bytes.Buffer
+	archive := zip.NewWriter(&trace)
+	err := archive.AddFS(fstest.MapFS{"test.trace": {Data: []byte(`{"fill":"s3cr3t/pw"}`)}, "resources/a.png": {Data: []byte(picture)}})
+	if err := errors.Join(err, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	dir := writeInputs(t, together(inputFiles{"whole.bin": trace.String(), "cut.bin": trace.String()[:trace.Len()-30]},
+		allureFiles("", `adds failed 1 2 "parameters":[{"name":"password","value":"s3cr3t/pw","mode":"masked"}],`+
+			`"attachments":[{"name":"trace","source":"whole.bin"},{"name":"cut","source":"cut.bin"}]`)))
+	_, report := mergeIn(t, dir, result.VerdictFail, "in")
+	copies, _ := filepath.Glob(filepath.Join(report, "attachments/*"))
+	if len(copies) != 1 {
+		t.Fatalf("only the whole trace can be masked, but the report has %q", copies)
+	}
+	published, err := zip.OpenReader(copies[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer published.Close()
+	for name, want := range map[string]string{"test.trace": `{"fill":"******"}`, "resources/a.png": picture} {
+		if got, err := fs.ReadFile(published, name); string(got) != want {
+			t.Errorf("%s holds %q: %v", name, got, err)
+		}
 	}
 }
 

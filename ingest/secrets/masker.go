@@ -1,18 +1,13 @@
 package secrets
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
-	"io"
-	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/repmerge/repmerge/result"
 )
 
 // spellings gives the forms in which values turn up: without the quotes that adapters add, line by
@@ -100,59 +95,4 @@ func maskWord(text, word string) string {
 
 func isAlphanumeric(text string, i int) bool {
 	return i >= 0 && i < len(text) && (text[i]-'0' <= 9 || (text[i]|0x20)-'a' < 26)
-}
-
-// blankAttachment masks an attachment that turns out to be text.
-func (m masker) blankAttachment(attachment *result.Attachment) {
-	open := attachment.Open
-	if attachment.Name = m.mask(attachment.Name); open == nil {
-		return
-	}
-	if len(m.words) > 0 { // its content is now this test's own
-		attachment.Origin = ""
-	}
-	attachment.Open = func() (io.ReadCloser, error) {
-		file, err := open()
-		if err != nil {
-			return nil, err
-		}
-		buffered := bufio.NewReaderSize(file, 64<<10)
-		var content io.Reader = buffered
-		if head, _ := buffered.Peek(512); strings.HasPrefix(http.DetectContentType(head), "text/") {
-			content = &maskingReader{masker: m, from: buffered}
-		}
-		return struct {
-			io.Reader
-			io.Closer
-		}{content, file}, nil
-	}
-}
-
-// maskingReader masks a stream piece by piece. It holds back the end of each piece, where a secret
-// may have begun, and masks that again with the next.
-type maskingReader struct {
-	masker
-	from        *bufio.Reader
-	ready, held string
-	err         error
-}
-
-func (r *maskingReader) Read(p []byte) (int, error) {
-	for r.ready == "" && r.err == nil {
-		var piece []byte
-		piece, r.err = r.from.Peek(r.from.Size())
-		text := r.mask(r.held + string(piece))
-		_, _ = r.from.Discard(len(piece))
-		end := len(text)
-		if r.err == nil {
-			end = max(end-max(r.longest, distinctive), 0)
-		}
-		r.ready, r.held = text[:end], text[end:]
-	}
-	if r.ready == "" {
-		return 0, r.err
-	}
-	n := copy(p, r.ready)
-	r.ready = r.ready[n:]
-	return n, nil
 }
