@@ -35,8 +35,9 @@ func (m *merger) dropIdenticalFiles() {
 			kept[key] = p
 		}
 	}
+	turns := slices.CompactFunc(slices.SortedFunc(slices.Values(withTests), compareTurns), func(a, b *part) bool { return compareTurns(a, b) == 0 })
 	for _, p := range withTests {
-		if best := kept[content{p.Digest, p.variant}]; best != p && !failsAgain(best, p, withTests) {
+		if best := kept[content{p.Digest, p.variant}]; best != p && !failsAgain(best, p, turns) {
 			p.copyOf, p.Tests, p.Problems = best, nil, nil
 		}
 	}
@@ -48,11 +49,11 @@ func compareTurns(a, b *part) int {
 }
 
 // failsAgain reports whether a copy may be a later failure with the same bytes. It must then stay,
-// or a pass in between would decide.
-func failsAgain(first, again *part, all []*part) bool {
+// or a pass in between would decide. turns holds one report of each turn.
+func failsAgain(first, again *part, turns []*part) bool {
 	return compareTurns(first, again) < 0 &&
 		slices.ContainsFunc(again.Tests, func(test result.Test) bool { return test.Outcome == result.Failed || test.Outcome == result.Incomplete }) &&
-		slices.ContainsFunc(all, func(p *part) bool { return compareTurns(first, p) < 0 && compareTurns(p, again) < 0 })
+		slices.ContainsFunc(turns, func(p *part) bool { return compareTurns(first, p) < 0 && compareTurns(p, again) < 0 })
 }
 
 // dropDeviceFarmCopies handles the runners that write one execution under two sets of names. Flank

@@ -55,7 +55,7 @@ func (k *keyMaker) key(test *result.Test) result.Hash {
 // portable drops what a machine adds to a source file's path. Nothing says where an absolute path's
 // checkout begins, so only its last element is sure to stay the same.
 func portable(text string) string {
-	absolute := strings.HasPrefix(text, "/") || len(text) > 2 && text[1] == ':' && (text[2] == '\\' || text[2] == '/')
+	absolute := result.IsAbsolute(text)
 	if !absolute && strings.IndexByte(text, '\\') < 0 {
 		return text
 	}

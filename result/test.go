@@ -155,7 +155,7 @@ func CleanPath(name string) string {
 	return name
 }
 
-// IsAbsolute knows the paths of every platform, written with forward slashes.
+// IsAbsolute knows the paths of every platform. Stored test keys depend on it.
 func IsAbsolute(name string) bool {
-	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
+	return strings.HasPrefix(name, "/") || len(name) > 2 && (name[1:3] == ":/" || name[1:3] == `:\`)
 }
