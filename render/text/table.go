@@ -59,7 +59,7 @@ func (t *Table) WriteCSV(w io.Writer) error {
 		if start := strings.TrimSpace(cell); start == "" || !strings.ContainsRune("=+-@", rune(start[0])) {
 			return cell
 		}
-		if _, err := strconv.ParseFloat(cell, 64); err == nil {
+		if _, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "0123456789.eE+-") == "" { // not -Inf
 			return cell
 		}
 		return "'" + cell

@@ -23,8 +23,8 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestCSVStartsNoFormula(t *testing.T) {
 	var out strings.Builder
-	table := Table{Header: []string{"=1+1", "\t@x", "-2.5", "-2+3", "a,b"}}
-	if err := table.WriteCSV(&out); err != nil || out.String() != "'=1+1,'\t@x,-2.5,'-2+3,\"a,b\"\n" {
+	table := Table{Header: []string{"=1+1", "\t@x", "-2.5", "-2+3", "-Inf", "a,b"}}
+	if err := table.WriteCSV(&out); err != nil || out.String() != "'=1+1,'\t@x,-2.5,'-2+3,'-Inf,\"a,b\"\n" {
 		t.Errorf("got %q, %v", &out, err)
 	}
 }
