@@ -52,6 +52,11 @@ func (k *keyMaker) key(test *result.Test) result.Hash {
 	return result.Hash(xxh3.HashSeed(k.buffer, keyVersion))
 }
 
+// KeyOf is the key that merging gives to a test with these names, from no runner in particular.
+func KeyOf(id result.Identity) result.Hash {
+	return new(keyMaker).key(&result.Test{Identity: id})
+}
+
 // portable drops what a machine adds to a source file's path. Nothing says where an absolute path's
 // checkout begins, so only its last element is sure to stay the same.
 func portable(text string) string {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/repmerge/repmerge/analytics/flaky"
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 )
 

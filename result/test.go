@@ -67,6 +67,11 @@ func (id *Identity) Group() string {
 	return id.Suite
 }
 
+// InVariant says whether name is the test's variant or a part of it: linux/chromium is in both.
+func (id *Identity) InVariant(name string) bool {
+	return strings.Contains("/"+id.Variant+"/", "/"+name+"/")
+}
+
 // Title names the test in one line for people.
 func (id *Identity) Title() string {
 	title, container := id.Name, id.Class

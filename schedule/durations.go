@@ -9,7 +9,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 )
 
 // By says what a duration is of.

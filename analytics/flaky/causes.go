@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 )
 

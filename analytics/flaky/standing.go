@@ -3,7 +3,7 @@ package flaky
 import (
 	"slices"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 )
 

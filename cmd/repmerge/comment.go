@@ -11,8 +11,8 @@ import (
 
 	"github.com/repmerge/repmerge/forge"
 	"github.com/repmerge/repmerge/forge/pull"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/summary"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

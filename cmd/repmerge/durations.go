@@ -11,8 +11,8 @@ import (
 	"github.com/repmerge/repmerge/analytics"
 	"github.com/repmerge/repmerge/analytics/durations"
 	"github.com/repmerge/repmerge/internal/checkout"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/splitter"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/schedule"
 )
 

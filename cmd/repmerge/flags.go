@@ -3,16 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/repmerge/repmerge/internal/textfile"
-	"github.com/repmerge/repmerge/render/text"
 )
 
 const environmentAnnotation = "environment"
@@ -61,27 +57,4 @@ func (c choice) Set(word string) error {
 func choiceFlag(cmd *cobra.Command, value *string, name, usage string, allowed ...string) {
 	cmd.Flags().Var(choice{value, allowed}, name, usage+": "+strings.Join(allowed, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
-}
-
-// outputFlags are --format and -o.
-type outputFlags struct{ format, path string }
-
-// register makes the first format the default.
-func (o *outputFlags) register(cmd *cobra.Command, formats ...string) {
-	o.format = formats[0]
-	choiceFlag(cmd, &o.format, "format", "what to write", formats...)
-	cmd.Flags().StringVarP(&o.path, "output", "o", "", "write to this `file` instead of standard output")
-}
-
-// write sends the data to standard output, or replaces the file whole.
-func (o *outputFlags) write(cmd *cobra.Command, write func(io.Writer) error) error {
-	if o.path == "" || o.path == "-" {
-		return write(cmd.OutOrStdout())
-	}
-	return textfile.Replace(o.path, write)
-}
-
-// say prints one line for people on standard error. Its arguments may hold users' text.
-func say(cmd *cobra.Command, format string, args ...any) {
-	cmd.PrintErrln("repmerge: " + text.Line(fmt.Sprintf(format, args...)))
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/health"
 	"github.com/repmerge/repmerge/render/page"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/repmerge/repmerge/forge"
 	"github.com/repmerge/repmerge/forge/pull"
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 )
 
 // forgeFlags name the repository that a command writes to. Tokens come only from the environment.

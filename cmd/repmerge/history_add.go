@@ -89,15 +89,6 @@ func loadForHistory(cmd *cobra.Command, inputs *inputFlags, paths []string, info
 	return run, nil
 }
 
-// namedByTime lets a time that the user gave stand in for a run id. Without either, the results
-// themselves identify the run.
-func namedByTime(info result.RunInfo) result.RunInfo {
-	if info.ID == "" && !info.Time.IsZero() {
-		info.ID = info.Time.UTC().Format("20060102T150405.999999Z")
-	}
-	return info
-}
-
 func warnOfProblems(cmd *cobra.Command, run *result.Run) {
 	for _, problem := range run.Problems {
 		say(cmd, "warning: %s", problem.Message)

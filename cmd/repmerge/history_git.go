@@ -9,7 +9,7 @@ import (
 
 	"github.com/repmerge/repmerge/forge"
 	"github.com/repmerge/repmerge/forge/gitref"
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 )
 
 func newHistoryPullCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/internal/textfile"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store/runlist"
 )

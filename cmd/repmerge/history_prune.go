@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
+	"github.com/repmerge/repmerge/render/listing"
 	"github.com/repmerge/repmerge/store"
 )
 
@@ -19,6 +20,7 @@ type pruneFlags struct {
 	place             historyPlace
 	keep              uint32
 	olderThan, before string
+	retained          store.Retention
 	confirmed         bool
 	out               outputFlags
 }
@@ -33,7 +35,11 @@ a run stays if either keeps it. Files that killed jobs left more than a day ago 
 		Example: `  repmerge history prune --history history/ --keep 1000
   repmerge history prune --history history/ --older-than 180d --keep 200 --yes`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return p.run(cmd) },
+		PreRunE: func(*cobra.Command, []string) (err error) {
+			p.retained, err = p.retention()
+			return err
+		},
+		RunE: p.place.with(p.run),
 	}
 	p.place.register(cmd)
 	flags := cmd.Flags()
@@ -75,23 +81,12 @@ func parseAge(age string) (time.Duration, error) {
 	return time.Duration(count) * units[age[len(age)-1]], err
 }
 
-func (p *pruneFlags) run(cmd *cobra.Command) error {
-	keep, err := p.retention()
+func (p *pruneFlags) run(cmd *cobra.Command, history *store.History, pipelines []string, engine *analytics.Engine) error {
+	plan, err := history.PlanPrune(cmd.Context(), pipelines, p.retained)
 	if err != nil {
 		return err
 	}
-	engine := analytics.Open()
-	defer engine.Close()
-	history, pipelines, err := p.place.existing(cmd.Context())
-	if err != nil {
-		return err
-	}
-	defer history.Close()
-	plan, err := history.PlanPrune(cmd.Context(), pipelines, keep)
-	if err != nil {
-		return err
-	}
-	if err := p.out.write(cmd, func(w io.Writer) error { return writeRuns(w, plan.Runs, p.out.format) }); err != nil {
+	if err := p.out.write(cmd, func(w io.Writer) error { return listing.Runs(w, plan.Runs, p.out.format) }); err != nil {
 		return err
 	}
 	what := text.Count(len(plan.Runs), "run")

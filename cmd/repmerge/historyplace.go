@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/repmerge/repmerge/analytics"
 	"github.com/repmerge/repmerge/store"
 )
 
@@ -61,4 +62,18 @@ func (p *historyPlace) existing(ctx context.Context) (history *store.History, pi
 		return nil, nil, errors.Join(err, history.Close())
 	}
 	return history, pipelines, nil
+}
+
+// with makes a command's RunE from work on an existing history.
+func (p *historyPlace) with(work func(*cobra.Command, *store.History, []string, *analytics.Engine) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		engine := analytics.Open()
+		defer engine.Close()
+		history, pipelines, err := p.existing(cmd.Context())
+		if err != nil {
+			return err
+		}
+		defer history.Close()
+		return work(cmd, history, pipelines, engine)
+	}
 }

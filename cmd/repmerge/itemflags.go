@@ -11,8 +11,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/internal/textfile"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/schedule"
 )
 

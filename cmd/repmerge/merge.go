@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/merge"
 	"github.com/repmerge/repmerge/render/attachments"
 	"github.com/repmerge/repmerge/render/junitxml"
@@ -20,7 +21,6 @@ import (
 	"github.com/repmerge/repmerge/render/reportdir"
 	"github.com/repmerge/repmerge/render/summary"
 	"github.com/repmerge/repmerge/render/terminal"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
 )
@@ -149,7 +149,7 @@ func writeReport(ctx context.Context, out *reportdir.Dir, engine *analytics.Engi
 		return out.Write(reportdir.JUnit, func(w io.Writer) error { return junitxml.Write(w, run) })
 	})
 	writers.Go(func() (err error) {
-		account = summary.Of(run, nil)
+		account = summary.Of(run)
 		if account.Timing, err = timing(); err != nil {
 			return err
 		}

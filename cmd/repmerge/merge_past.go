@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/quarantine"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/internal/textfile"
 	"github.com/repmerge/repmerge/quarantine"
 	"github.com/repmerge/repmerge/render/health"
-	"github.com/repmerge/repmerge/render/text"
 )
 
 func init() { commands = append(commands, newQuarantineCommand) }

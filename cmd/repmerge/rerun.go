@@ -14,8 +14,8 @@ import (
 
 	"github.com/repmerge/repmerge/analytics"
 	"github.com/repmerge/repmerge/internal/checkout"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/selector"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

@@ -47,3 +47,25 @@ func (r *runFlags) resolve(ctx context.Context) (result.RunInfo, error) {
 	}
 	return ci.Complete(given, func() forge.Checkout { return forge.ReadCheckout(ctx) }), nil
 }
+
+// place tells a run where it belongs. Its time defaults to the results' start, else to now.
+func place(run *result.Run, info result.RunInfo) {
+	if info.URL == "" {
+		info.URL = run.Info.URL
+	}
+	if info.Time.IsZero() && run.Start != 0 {
+		info.Time = run.Start.Time()
+	} else if info.Time.IsZero() {
+		info.Time = time.Now().UTC().Truncate(time.Millisecond)
+	}
+	run.Info = info
+}
+
+// namedByTime lets a time that the user gave stand in for a run id. Without either, the results
+// themselves identify the run.
+func namedByTime(info result.RunInfo) result.RunInfo {
+	if info.ID == "" && !info.Time.IsZero() {
+		info.ID = info.Time.UTC().Format("20060102T150405.999999Z")
+	}
+	return info
+}

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/forge"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/selector"
 	"github.com/repmerge/repmerge/render/splitter"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/schedule"
 )
 

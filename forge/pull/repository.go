@@ -14,7 +14,7 @@ import (
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/repmerge/repmerge/forge"
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 )
 
 // BodyLimit is the most bytes to put in a comment or a description. GitHub takes 65,536 characters,

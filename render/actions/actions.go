@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/summary"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 )
 

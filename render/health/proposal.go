@@ -3,8 +3,8 @@ package health
 import (
 	"fmt"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/quarantine"
-	"github.com/repmerge/repmerge/render/text"
 )
 
 // Proposal lays out what to add to the quarantine file, keep in it and release from it.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/repmerge/repmerge/forge/owners"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/quarantine"
-	"github.com/repmerge/repmerge/render/text"
 )
 
 const requestFooter = `

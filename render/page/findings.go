@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/page/chart"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/schedule"
 )
 

@@ -7,9 +7,9 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/page/chart"
 	"github.com/repmerge/repmerge/render/page/web"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

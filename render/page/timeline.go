@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/page/chart"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 )
 

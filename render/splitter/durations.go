@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/repmerge/repmerge/internal/checkout"
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/schedule"
 )

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/schedule"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/selector"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/schedule"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/internal/textfile"
 	"github.com/repmerge/repmerge/render/reportdir"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 
@@ -59,8 +59,8 @@ type Test struct {
 	result.Past
 }
 
-// Of summarises a judged run.
-func Of(run *result.Run, timing *result.Timing) *Summary {
+// Of summarises a judged run, but for its Timing.
+func Of(run *result.Run) *Summary {
 	byOutcome := map[result.Status][]*result.Test{}
 	for _, test := range run.Tests {
 		if test.Outcome != result.Passed && test.Outcome != result.Skipped {
@@ -68,7 +68,7 @@ func Of(run *result.Run, timing *result.Timing) *Summary {
 		}
 	}
 	return &Summary{
-		Schema: schema, Verdict: run.Verdict, Counts: run.Counts, Run: run.Info, Timing: timing, Changes: run.Changes,
+		Schema: schema, Verdict: run.Verdict, Counts: run.Counts, Run: run.Info, Changes: run.Changes,
 		Problems: append([]result.Problem{}, run.Problems...), Notes: append([]string{}, run.Notes...),
 		Shards: append([]result.Shard{}, run.Shards...),
 		Failed: list(byOutcome[result.Failed]), Incomplete: list(byOutcome[result.Incomplete]),

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 )
 
 // Progress is a one-line bar. It stays hidden for a job that ends within a moment.

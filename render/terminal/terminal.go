@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/summary"
-	"github.com/repmerge/repmerge/render/text"
 	"github.com/repmerge/repmerge/result"
 )
 

@@ -3,7 +3,7 @@ package chart
 import (
 	"math"
 
-	"github.com/repmerge/repmerge/render/text"
+	"github.com/repmerge/repmerge/internal/text"
 )
 
 // Unit says what an axis measures.

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-
-	json "github.com/goccy/go-json"
 )
 
 // Table is rows of raw text. Each writer escapes them for its own format.
@@ -19,6 +17,17 @@ type Table struct {
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// Write writes csv, markdown, or else columns for a terminal.
+func (t *Table) Write(w io.Writer, format string) error {
+	switch format {
+	case "csv":
+		return t.WriteCSV(w)
+	case "markdown":
+		return t.WriteMarkdown(w)
+	}
+	return t.WriteAligned(w)
+}
 
 // WriteAligned writes columns for a terminal.
 func (t *Table) WriteAligned(w io.Writer) error {
@@ -75,12 +84,4 @@ func (t *Table) escaped(escape func(string) string) [][]string {
 		}
 	}
 	return rows
-}
-
-// WriteJSON writes a value as indented JSON.
-func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

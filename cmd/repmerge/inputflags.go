@@ -1,14 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/repmerge/repmerge/ingest"
 	"github.com/repmerge/repmerge/ingest/source"
@@ -83,50 +78,4 @@ func (in *inputFlags) load(cmd *cobra.Command, paths []string) (run *result.Run,
 	run = merge.Merge(inputs, options)
 	merge.Judge(run, merge.Policy{})
 	return run, spool.Close, nil
-}
-
-// place tells a run where it belongs. Its time defaults to the results' start, else to now.
-func place(run *result.Run, info result.RunInfo) {
-	if info.URL == "" {
-		info.URL = run.Info.URL
-	}
-	if info.Time.IsZero() && run.Start != 0 {
-		info.Time = run.Start.Time()
-	} else if info.Time.IsZero() {
-		info.Time = time.Now().UTC().Truncate(time.Millisecond)
-	}
-	run.Info = info
-}
-
-// verdictFlags say how strictly to judge a run.
-type verdictFlags struct {
-	statuses                []string
-	failOnFlaky, allowEmpty bool
-}
-
-func (v *verdictFlags) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringSliceVar(&v.statuses, "runner-status", nil, "how the test jobs ended: an exit `code`, or success, failure, cancelled or skipped (repeatable)")
-	flags.BoolVar(&v.failOnFlaky, "fail-on-flaky", false, "fail if a test passed only on a retry")
-	flags.BoolVar(&v.allowEmpty, "allow-empty", false, "let a run with no tests pass")
-}
-
-func (v *verdictFlags) policy() (merge.Policy, error) {
-	policy := merge.Policy{FailOnFlaky: v.failOnFlaky, AllowEmpty: v.allowEmpty}
-	if v.statuses != nil && len(v.statuses) == 0 { // an unset variable must not turn the check off
-		return policy, errors.New("--runner-status is empty: pass an exit code, or success, failure, cancelled or skipped")
-	}
-	for _, text := range v.statuses {
-		status, err := merge.ParseRunnerStatus(text)
-		if err != nil {
-			return policy, fmt.Errorf("--runner-status: %w", err)
-		}
-		policy.Statuses = append(policy.Statuses, status)
-	}
-	return policy, nil
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

@@ -31,6 +31,9 @@ func Line(s string) string {
 	return logCommand.Replace(s)
 }
 
+// Log is Line for text whose lines and spacing matter. Callers must put something before each line.
+func Log(s string) string { return logCommand.Replace(Plain(s)) }
+
 var logCommand = strings.NewReplacer("##[", "# #[", "##vso[", "# #vso[", "##teamcity[", "# #teamcity[")
 
 // Shorten cuts s to at most limit bytes, at a character boundary, and marks the cut.
