@@ -15,6 +15,7 @@ import (
 
 	"github.com/repmerge/repmerge/analytics"
 	"github.com/repmerge/repmerge/internal/textfile"
+	"github.com/repmerge/repmerge/render/reportdir"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
 )
@@ -110,6 +111,9 @@ func openTrino(address string, history *store.History) (*analytics.Trino, error)
 }
 
 func (h *historyFlags) openPaths(cmd *cobra.Command, paths []string) (*analytics.Data, error) {
+	if len(paths) == 1 && reportdir.Unfinished(paths[0]) {
+		return nil, fmt.Errorf("the last merge into %s did not finish, so its files may be an earlier run's; merge again", paths[0])
+	}
 	engine := analytics.Open()
 	release := func() error { return nil }
 	path, found := storedRun(paths)
@@ -118,7 +122,7 @@ func (h *historyFlags) openPaths(cmd *cobra.Command, paths []string) (*analytics
 		if err != nil {
 			return nil, err
 		}
-		path, release = filepath.Join(scratch, "run.parquet"), func() error { return os.RemoveAll(scratch) }
+		path, release = filepath.Join(scratch, reportdir.Parquet), func() error { return os.RemoveAll(scratch) }
 		if err := h.storeRun(cmd, paths, path); err != nil {
 			return nil, errors.Join(err, release())
 		}
@@ -136,7 +140,7 @@ func (h *historyFlags) openPaths(cmd *cobra.Command, paths []string) (*analytics
 // storedRun finds the Parquet file of a report.
 func storedRun(paths []string) (path string, found bool) {
 	if path = paths[0]; !strings.HasSuffix(path, ".parquet") {
-		path = filepath.Join(path, "run.parquet")
+		path = filepath.Join(path, reportdir.Parquet)
 	}
 	_, err := os.Stat(path)
 	return path, err == nil && len(paths) == 1

@@ -32,10 +32,13 @@ func run() exitCode {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
-	err := newRootCommand().ExecuteContext(ctx)
+	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	var code exitCode
 	if err == nil || errors.As(err, &code) {
 		return code
+	}
+	if cmd.Name() == "merge" {
+		withdrawVerdict(os.Args[1:])
 	}
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/repmerge/repmerge/analytics"
@@ -56,7 +57,7 @@ repmerge could not do its job. The report is written for all three verdicts.`,
   repmerge merge first/ --retry second/`,
 		RunE: o.execute,
 	}
-	cmd.Flags().StringVarP(&o.inputs.output, "output", "o", "report", "the report's `folder`")
+	registerReportFolder(cmd.Flags(), &o.inputs.output)
 	cmd.Flags().BoolVar(&o.exitZero, "exit-zero", false, "exit 0 whatever the verdict")
 	o.inputs.register(cmd)
 	o.verdict.register(cmd)
@@ -66,6 +67,21 @@ repmerge could not do its job. The report is written for all three verdicts.`,
 	o.page.register(cmd)
 	o.github.register(cmd)
 	return cmd
+}
+
+func registerReportFolder(flags *pflag.FlagSet, folder *string) {
+	flags.StringVarP(folder, "output", "o", "report", "the report's `folder`")
+}
+
+// withdrawVerdict keeps a merge with a wrong flag or variable from leaving an earlier verdict in
+// place. Parsing stops at the wrong flag, so it looks for -o afresh.
+func withdrawVerdict(args []string) {
+	var folder string
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags, flags.Usage = true, func() {}
+	if registerReportFolder(flags, &folder); flags.Parse(args) == nil {
+		reportdir.Withdraw(folder)
+	}
 }
 
 func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {

@@ -5,7 +5,6 @@
 package reportdir
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +15,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/repmerge/repmerge/internal/manifest"
 	"github.com/repmerge/repmerge/result"
@@ -45,6 +42,21 @@ type Dir struct {
 
 // Open begins a report, and withdraws the verdict of any that is there.
 func Open(folder string) (*Dir, error) {
+	d, err := withdraw(folder)
+	if err != nil {
+		return nil, err
+	}
+	d.Discard()
+	if err := os.MkdirAll(d.Staged("."), 0o777); err != nil {
+		return nil, d.failure(err)
+	}
+	return d, nil
+}
+
+// Withdraw takes away the verdict of any report in a folder, for a merge that cannot even begin.
+func Withdraw(folder string) { _, _ = withdraw(folder) }
+
+func withdraw(folder string) (*Dir, error) {
 	d := &Dir{path: folder, digests: map[string][]result.Hash{}, folders: map[string]bool{}}
 	var err error
 	if d.old, err = manifest.Read(folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -57,10 +69,10 @@ func Open(folder string) (*Dir, error) {
 		return nil, err
 	}
 	if err := os.Remove(d.final(Summary)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, d.failure(err)
-	}
-	d.Discard()
-	if err := os.MkdirAll(d.Staged("."), 0o777); err != nil {
+		// A read-only folder keeps its files, but may let one be emptied.
+		if os.Truncate(d.final(Summary), 0) != nil && len(d.old) > 0 {
+			err = fmt.Errorf("%w; the report there is an earlier run's", err)
+		}
 		return nil, d.failure(err)
 	}
 	return d, nil
@@ -82,7 +94,7 @@ func (d *Dir) isOurs(name string) bool {
 }
 
 func (d *Dir) checkFree(name string) error {
-	if _, err := os.Lstat(d.final(name)); err != nil || d.isOurs(name) {
+	if info, err := os.Lstat(d.final(name)); err != nil || d.isOurs(name) || d.digests[name] != nil && info.Size() == 0 {
 		return nil //nolint:nilerr // if it cannot be seen, moving a file there will say why
 	}
 	return fmt.Errorf("%s was not written by repmerge, or has been changed since, so it will not be overwritten: move it, or choose another folder with -o", d.final(name))
@@ -185,34 +197,12 @@ func (d *Dir) move(name string) error {
 	return os.Rename(d.Staged(name), d.final(name))
 }
 
+// Unfinished reports whether a folder holds what is left of a report whose verdict was withdrawn.
+func Unfinished(folder string) bool {
+	_, unlisted := manifest.Read(folder)
+	summary, err := os.Stat(filepath.Join(folder, Summary))
+	return unlisted == nil && (err != nil || summary.Size() == 0)
+}
+
 // Discard removes whatever has not been published.
 func (d *Dir) Discard() { _ = os.RemoveAll(d.Staged(".")) }
-
-// file is pooled, since a report may have many thousands of small attachments.
-type file struct {
-	*bufio.Writer
-	dir    *Dir
-	name   string
-	file   *os.File
-	digest *xxh3.Hasher
-}
-
-var files = sync.Pool{New: func() any { return &file{Writer: bufio.NewWriterSize(nil, 64<<10), digest: xxh3.New()} }}
-
-type handle struct{ *file }
-
-func (h *handle) Close() error {
-	f := h.file
-	if f == nil {
-		return nil
-	}
-	h.file = nil
-	defer files.Put(f)
-	if err := errors.Join(f.Flush(), f.file.Close()); err != nil {
-		return f.dir.failure(err)
-	}
-	f.dir.mutex.Lock()
-	defer f.dir.mutex.Unlock()
-	f.dir.written = append(f.dir.written, manifest.Entry{Name: f.name, Digest: result.Hash(f.digest.Sum64())})
-	return nil
-}
