@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/forge"
+	"github.com/repmerge/repmerge/internal/checkout"
 	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/selector"
 	"github.com/repmerge/repmerge/render/splitter"
@@ -123,6 +124,13 @@ func (s *splitCommand) position(cmd *cobra.Command) (index, total int, err error
 func (s *splitCommand) toTestList(shards []splitter.Shard) (err error) {
 	if s.testList.Dir == "" {
 		err = s.testList.FindDir(os.DirFS("."))
+	}
+	var helpers []string
+	if err == nil {
+		helpers, err = checkout.TestHelpers(os.DirFS("."))
+	}
+	if err == nil {
+		err = s.testList.Include(helpers)
 	}
 	for i := 0; i < len(shards) && err == nil; i++ {
 		shards[i].Items, err = s.testList.Lines(shards[i].Items)

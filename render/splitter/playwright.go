@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,9 @@ type TestList struct {
 	Dir string
 	// projects holds those of each file that came from `playwright test --list`.
 	projects map[string][]string
+	// helpers go into every list. Playwright runs a test that a helper module declares only if the
+	// list names both that module and the spec file.
+	helpers []string
 }
 
 // Files reduces the output of `playwright test --list` to its files, which keeps serial groups
@@ -62,9 +66,32 @@ func (l *TestList) FindDir(folder fs.FS) error {
 	return nil
 }
 
+// Include takes the helper modules of the working folder. Call it once Dir is known.
+func (l *TestList) Include(helpers []string) error {
+	for _, helper := range helpers {
+		for listed := range l.projects {
+			if strings.HasSuffix("/"+helper, path.Clean("/"+slashed(listed))) {
+				return fmt.Errorf("%s declares tests for spec files that Playwright's listing does not name, so they would be dropped; "+
+					"give the spec files instead, as with --glob 'tests/**/*.spec.ts'", helper)
+			}
+		}
+		fromDir, err := filepath.Rel(slashed(l.Dir), helper)
+		if line := filepath.ToSlash(fromDir); err == nil && len(l.projects) == 0 && isPlainLine(line) {
+			l.helpers = append(l.helpers, line)
+		}
+	}
+	return nil
+}
+
+func slashed(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+
+// isPlainLine says that Playwright takes a path for neither a project, a comment nor a title.
+func isPlainLine(file string) bool {
+	return !strings.HasPrefix(file, "[") && !strings.HasPrefix(file, "#") && !strings.Contains(file, ">")
+}
+
 // Lines gives the entries that select the items.
 func (l *TestList) Lines(items []string) (lines []string, err error) {
-	slashed := func(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
 	for _, item := range items {
 		file := slashed(item)
 		if len(l.projects) == 0 {
@@ -72,7 +99,7 @@ func (l *TestList) Lines(items []string) (lines []string, err error) {
 		}
 		projects := l.projects[item]
 		switch {
-		case !strings.HasPrefix(file, "[") && !strings.HasPrefix(file, "#") && !strings.Contains(file, ">"):
+		case isPlainLine(file):
 			lines = append(lines, file)
 		case strings.Contains(item, result.Separator): // already an entry
 			lines = append(lines, item)
@@ -84,5 +111,8 @@ func (l *TestList) Lines(items []string) (lines []string, err error) {
 			}
 		}
 	}
-	return lines, nil
+	if len(lines) == 0 {
+		return nil, nil
+	}
+	return append(lines, l.helpers...), nil
 }
