@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/repmerge/repmerge/internal/text"
@@ -42,9 +43,9 @@ const schema = 1
 const MaxDuration = 7 * 24 * time.Hour
 
 type durationsFile struct {
-	Schema int        `json:"schema"`
+	Schema float64    `json:"schema"` // a tool that saves the file again may write 1.0
 	By     By         `json:"by"`
-	Runs   int        `json:"runs"`
+	Runs   float64    `json:"runs"`
 	Items  []fileItem `json:"items"`
 }
 
@@ -55,7 +56,7 @@ type fileItem struct {
 
 // Write writes the durations file.
 func (d *Durations) Write(w io.Writer) error {
-	file := durationsFile{schema, d.By, d.Runs, make([]fileItem, len(d.Items))}
+	file := durationsFile{schema, d.By, float64(d.Runs), make([]fileItem, len(d.Items))}
 	for i, item := range d.Items {
 		file.Items[i] = fileItem{item.Name, new(Seconds(item.Duration))}
 	}
@@ -74,10 +75,11 @@ func ParseDurations(content []byte) (*Durations, error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(content[:syntax.Offset], []byte("\n")), err)
 	}
+	file.By = By(strings.ToLower(strings.TrimSpace(string(file.By))))
 	mismatch, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case file.Schema > schema:
-		return nil, fmt.Errorf("it has schema %d, from a later repmerge than this one", file.Schema)
+		return nil, fmt.Errorf("it has schema %g, from a later repmerge than this one", file.Schema)
 	case mismatch != nil && mismatch.Field != "":
 		return nil, fmt.Errorf("line %d: %s cannot be a %s", 1+bytes.Count(content[:mismatch.Offset], []byte("\n")), mismatch.Field, mismatch.Value)
 	case err != nil || file.Schema < 1 || file.Items == nil:
@@ -85,7 +87,7 @@ func ParseDurations(content []byte) (*Durations, error) {
 	case file.By != ByFile && file.By != ByClass && file.By != ByTest:
 		return nil, fmt.Errorf(`"by" is %q, not file, class or test`, file.By)
 	}
-	durations := &Durations{file.By, file.Runs, make([]Estimate, len(file.Items))}
+	durations := &Durations{file.By, int(file.Runs), make([]Estimate, len(file.Items))}
 	for i, item := range file.Items {
 		if item.Name == "" || item.Seconds == nil || *item.Seconds < 0 || *item.Seconds > MaxDuration.Seconds() {
 			return nil, fmt.Errorf("item %d (%q) needs a name, and seconds from 0 to %.0f", i+1, item.Name, MaxDuration.Seconds())
