@@ -70,10 +70,12 @@ func unclaimedDamage(in *source.Input) error {
 	if len(text) == 0 {
 		return errEmpty
 	}
-	if !strings.Contains(strings.ToLower(path.Ext(in.Path)), "json") {
-		if strings.EqualFold(path.Ext(in.Path), ".xml") {
-			return source.ErrUnrelated
-		}
+	switch extension := strings.ToLower(path.Ext(in.Path)); {
+	case extension == ".xml" && json.Valid(text): // an API's refusal, saved under the report's name
+		return errors.New("the file holds JSON, not test results")
+	case extension == ".xml":
+		return source.ErrUnrelated
+	case !strings.Contains(extension, "json"):
 		return errors.New("the file is not the archive that its name says")
 	}
 	if err := json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage)); in.Whole && errors.Is(err, io.ErrUnexpectedEOF) {

@@ -70,6 +70,9 @@ var rules = []struct {
 	{"no tests", files{"j.xml": "=<testsuites/>"}, "", "incomplete", "no tests"},
 	{"no tests allowed", files{"j.xml": "=<testsuites/>"}, "--allow-empty", "pass", ""},
 	{"damage is not emptiness", files{"j.xml": "="}, "--allow-empty", "incomplete", "the file is empty"},
+	{"a failed download", files{"a.xml": "a", "b.xml": `={"message": "Not Found"}`, "template.xml": "={% block %}"}, "", "incomplete passed=1", "^in/b.xml: the file holds JSON[^;]*$"},
+	{"suites inside another root", files{"a.xml": "a", "b.xml": "=<report><build/>" + suiteOf("b!") + "</report>"}, "", "fail passed=1 failed=1", "^$"},
+	{"XML that only quotes suites", files{"a.xml": "a", "b.xml": "=<doc><![CDATA[" + suiteOf("b!") + "]]></doc>"}, "", "pass passed=1", "^$"},
 	{"fail on flaky", files{"j.xml": "a~"}, "--fail-on-flaky", "fail flaky=1", ""},
 
 	{"a failure explains its status", files{"shard-1/j.xml": "a!", "shard-1/exit-code": "=1\r\n"}, "", "fail failed=1", "^$"},

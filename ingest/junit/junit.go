@@ -47,7 +47,7 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 func read(in *source.Input, report *result.Report) error {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
-	p.document = document{in: in, report: report}
+	p.document = document{in: in, report: report, mayWrapSuites: bytes.Contains(in.Head, []byte("<testsuite")) && bytes.Contains(in.Head, []byte("<testcase "))}
 	if err := p.open(); err != nil {
 		return err
 	}

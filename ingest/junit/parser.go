@@ -83,11 +83,13 @@ type document struct {
 	own       bool
 	sawSuite  bool
 	otherRoot string
-	specFile  string // Cypress names it once, on an empty suite before the others
-	faults    int    // failure, error and retry elements so far
-	errors    int    // error elements so far
-	numbers   numberStyle
-	unrun     int // Playwright tests that were skipped though nothing asked for it
+	// mayWrapSuites says that another root is worth reading, since it could hide failures.
+	mayWrapSuites bool
+	specFile      string // Cypress names it once, on an empty suite before the others
+	faults        int    // failure, error and retry elements so far
+	errors        int    // error elements so far
+	numbers       numberStyle
+	unrun         int // Playwright tests that were skipped though nothing asked for it
 }
 
 func (p *parser) parse() error {
@@ -126,8 +128,11 @@ func (p *parser) parent() element {
 func (p *parser) start() bool {
 	role, parent := elementOf(p.scanner.Data), p.parent()
 	if !p.sawSuite && role != inSuite {
-		p.otherRoot = string(p.scanner.Data)
-		return false
+		if len(p.stack) == 0 {
+			p.otherRoot = string(p.scanner.Data)
+		}
+		p.stack = append(p.stack, inOther)
+		return p.mayWrapSuites
 	}
 	switch {
 	case role == inSuite && !p.inCase:
