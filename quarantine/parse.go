@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -170,8 +171,15 @@ func (f *File) parseEntries() error {
 	return nil
 }
 
+// entryFields lists what an entry may hold. The issue is only for people.
+var entryFields = []string{"id", "variant", "suite", "file", "classname", "name", "runner", "reason", "owner", "issue",
+	"added", "expires", "signatures", "rate", "pipeline", "managed"}
+
 func (e *Entry) set(key string, node *yaml.Node) (err error) {
-	if isNull(node) && key != "name" { // a test may well be called "null"
+	if !slices.Contains(entryFields, key) {
+		return fmt.Errorf("unknown field; an entry has %s, and other notes go in # comments", strings.Join(entryFields, ", "))
+	}
+	if key != "name" && (isNull(node) || node.Kind == yaml.ScalarNode && node.Value == "") { // a test may well be called "null"
 		return nil
 	}
 	if key == "signatures" {
@@ -199,7 +207,6 @@ func (e *Entry) set(key string, node *yaml.Node) (err error) {
 		e.Reason = value
 	case "owner":
 		e.Owner = value
-	case "issue": // for people
 	case "pipeline":
 		e.Pipeline = value
 	case "added":
@@ -214,9 +221,6 @@ func (e *Entry) set(key string, node *yaml.Node) (err error) {
 		if e.Rate, err = strconv.ParseFloat(value, 64); err != nil || !(e.Rate >= 0 && e.Rate <= 1) {
 			err = fmt.Errorf("%q is not a number from 0 to 1, such as 0.05", value)
 		}
-	default:
-		err = errors.New("unknown field; an entry has id, variant, suite, file, classname, name, runner, reason, " +
-			"owner, issue, added, expires, signatures, rate, pipeline and managed, and other notes go in # comments")
 	}
 	return err
 }

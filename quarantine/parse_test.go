@@ -82,7 +82,8 @@ func TestAFaultIsAnErrorWithItsLine(t *testing.T) {
 
 // Whatever parses must survive an update: the new file parses, and has one more entry.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"", "# nothing yet", oneEntry, ownEntries, "{version: 1, tests: [{id: 00000000000000ab, expires: 2026-01-01}]}", "version: 1\ntests: # none\n"} {
+	for _, seed := range []string{"", "# nothing yet", oneEntry, ownEntries, "{version: 1, tests: [{id: 00000000000000ab, expires: 2026-01-01}]}", "version: 1\ntests: # none\n",
+		"{version: 1, tests: [{name: a, expires: 2026-01-01, added, rate, signatures}]}"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {

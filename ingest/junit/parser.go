@@ -2,6 +2,8 @@ package junit
 
 import (
 	"bytes"
+	"slices"
+	"strings"
 
 	"github.com/repmerge/repmerge/ingest/junit/xmlscan"
 	"github.com/repmerge/repmerge/ingest/source"
@@ -206,7 +208,7 @@ func (p *parser) text(escaped bool) {
 	case inStdout, inStderr, inSkip, inTime:
 		sink = &p.output
 	default:
-		if len(p.stack) == 0 && len(bytes.Trim(text, " \t\r\n\x00\ufeff")) > 0 {
+		if len(p.stack) == 0 && slices.ContainsFunc(text, isContent) {
 			p.scanner.Flag("there is text outside the root element")
 		}
 		return
@@ -216,6 +218,10 @@ func (p *parser) text(escaped bool) {
 	}
 	_, _ = sink.Write(text)
 }
+
+// isContent is false for what may lie between documents. It goes by bytes, since a piece of text can
+// end inside a byte order mark.
+func isContent(c byte) bool { return strings.IndexByte(" \t\r\n\x00\ufeff", c) < 0 }
 
 // value gives an attribute's text, reusing a string that is likely to be equal.
 func (p *parser) value(raw []byte, likely string) string {
