@@ -1,10 +1,6 @@
 package store
 
 import (
-	"errors"
-	"io"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,9 +8,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
 
 var (
@@ -168,47 +161,4 @@ func texts[R any](name string, nullable bool, get func(*R) string) column[R] {
 		}
 		return arrayOf(varchar, len(rows), valid, nulls, arrow.GetBytes(s.narrow), s.text)
 	}}
-}
-
-const rowGroupSize = 1 << 15
-
-// writeTable writes rows as a Parquet file whose footer holds the schema version and the metadata.
-func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[string]string) error {
-	allocator := &recycler{free: map[int][][]byte{}}
-	properties := []parquet.WriterProperty{
-		parquet.WithAllocator(allocator),
-		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false),
-		parquet.WithDictionaryDefault(false),
-		// Small pages keep the writer's buffers small, and Snappy on its quickest path.
-		parquet.WithDataPageSize(24 << 10), parquet.WithBatchSize(1024),
-	}
-	fields := make([]arrow.Field, len(columns))
-	for i, c := range columns {
-		fields[i] = c.field
-		if c.field.Type.ID() == arrow.DICTIONARY {
-			properties = append(properties, parquet.WithDictionaryFor(c.field.Name, true))
-		}
-	}
-	// The writer would close a file that its caller still owns.
-	writer, err := pqarrow.NewFileWriter(arrow.NewSchema(fields, nil), struct{ io.Writer }{w},
-		parquet.NewWriterProperties(properties...), pqarrow.NewArrowWriterProperties(pqarrow.WithAllocator(allocator)))
-	if err != nil {
-		return err
-	}
-	space := newSpace(min(len(rows), rowGroupSize))
-	for group := range slices.Chunk(rows, rowGroupSize) {
-		if err := writer.NewRowGroupChecked(); err != nil {
-			return err
-		}
-		for _, c := range columns {
-			if err := writer.WriteColumnData(c.build(group, space)); err != nil {
-				return err
-			}
-		}
-	}
-	err = writer.AppendKeyValueMetadata(VersionKey, strconv.Itoa(Version))
-	for key, value := range metadata {
-		err = errors.Join(err, writer.AppendKeyValueMetadata(key, value))
-	}
-	return errors.Join(err, writer.Close())
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -113,21 +112,17 @@ func writeRecords(w io.Writer, records []*record) error {
 	return errors.Join(err, failure)
 }
 
-func readRecords(path string, from segment) ([]*record, error) {
+func readRecords(path string, from segment) (records []*record, err error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := file.NewParquetReader(bytes.NewReader(content))
+	err = readTable(path, bytes.NewReader(content), "restore it, or delete it to go on without its runs", func(reader *file.Reader) (err error) {
+		records, err = decodeRecords(reader)
+		return err
+	})
 	if err != nil {
-		return nil, damaged(path, err)
-	}
-	if err := checkVersion(path, reader); err != nil {
 		return nil, err
-	}
-	records, err := decodeRecords(reader)
-	if err != nil {
-		return nil, damaged(path, err)
 	}
 	for _, r := range records {
 		r.segment, r.siblings = from, len(records)
@@ -136,11 +131,6 @@ func readRecords(path string, from segment) ([]*record, error) {
 }
 
 func decodeRecords(reader *file.Reader) (records []*record, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // how the Parquet library meets some damage
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
 	index := reader.MetaData().Schema.ColumnIndexByName(recordColumn)
 	for group := range reader.NumRowGroups() {
 		chunk, err := reader.RowGroup(group).Column(index)
@@ -162,8 +152,4 @@ func decodeRecords(reader *file.Reader) (records []*record, err error) {
 		}
 	}
 	return records, nil
-}
-
-func damaged(path string, cause error) error {
-	return fmt.Errorf("%s is damaged (%w); restore it, or delete it to go on without its runs", path, cause)
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
+	"os"
 	"strings"
 	"time"
 
@@ -48,34 +48,24 @@ func WriteRun(w io.Writer, run *result.Run) error {
 
 // OpenRun selects the one run in a file that WriteRun wrote.
 func OpenRun(path string) (*Selection, error) {
-	reader, err := file.OpenParquetFile(path, false)
+	content, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w; merge the results again", path, err)
+		return nil, err
 	}
-	defer reader.Close()
-	if err := checkVersion(path, reader); err != nil {
+	defer content.Close()
+	var encoded *string
+	err = readTable(path, content, "merge the results again", func(reader *file.Reader) error {
+		encoded = reader.MetaData().KeyValueMetadata().FindValue(runKey)
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	var run Run
-	if encoded := reader.MetaData().KeyValueMetadata().FindValue(runKey); encoded == nil || json.Unmarshal([]byte(*encoded), &run) != nil {
+	if encoded == nil || json.Unmarshal([]byte(*encoded), &run) != nil {
 		return nil, fmt.Errorf("%s is not the run.parquet of a report", path)
 	}
 	return &Selection{Runs: []Run{run}, report: path}, nil
-}
-
-func checkVersion(name string, reader *file.Reader) error {
-	stated := reader.MetaData().KeyValueMetadata().FindValue(VersionKey)
-	if stated == nil {
-		return fmt.Errorf("%s was not written by repmerge", name)
-	}
-	if version, err := strconv.Atoi(*stated); err != nil || version > Version {
-		return newerSchema(name, *stated)
-	}
-	return nil
-}
-
-func newerSchema(name, version string) error {
-	return fmt.Errorf("%s has schema version %s, and this repmerge reads up to version %d; upgrade repmerge", name, version, Version)
 }
 
 // KeyOf gives the key under which a run is stored.
