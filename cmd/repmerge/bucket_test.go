@@ -139,6 +139,7 @@ func TestBucketFailuresAreErrors(t *testing.T) {
 		}
 	}
 
+	proxy.refuse.Store(nil)
 	before := h.answers()
 	proxy.refuse.Store(new("PUT /history/team/shop/v1/runs/"))
 	_, stderr := finish(t, h.command(append([]string{"merge", "-o", "report"}, h.sample(13)[2:]...)...), 2)
