@@ -5,16 +5,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
+	"github.com/repmerge/repmerge/store"
 )
 
 // tried is the suspects' first attempts at their present flake rates.
 const triedTable = `
-WITH suspects (test_id, since) AS (VALUES %s),
+WITH suspects AS (%s),
 tried AS (
   SELECT a.* FROM attempts a JOIN suspects s ON a.test_id = s.test_id
   WHERE run_time >= since AND attempt = 1 AND status IN ('passed', 'failed'))`
@@ -142,13 +141,13 @@ func (e *evidence) countNeighbours(ctx context.Context, d *Data, suspects []flak
 
 // listSuspects gives the rows of the suspects table, and an index.
 func (e *evidence) listSuspects(suspects []flaky.Suspect) (string, map[result.Hash]*flaky.Suspect) {
-	values, byKey := make([]string, len(suspects)), map[result.Hash]*flaky.Suspect{}
+	values, byKey := make([][]any, len(suspects)), map[result.Hash]*flaky.Suspect{}
 	for i := range suspects {
 		s := &suspects[i]
-		values[i] = fmt.Sprintf("(%d, TIMESTAMP '%s')", int64(s.Key), e.Runs[s.Since].Time.UTC().Format(time.DateTime+".000000"))
+		values[i] = []any{int64(s.Key), sqlTime(e.Runs[s.Since].Time)}
 		byKey[s.Key] = s
 	}
-	return strings.Join(values, ", "), byKey
+	return packedRows([]store.Column{{Name: "test_id", Type: "BIGINT"}, {Name: "since", Type: "TIMESTAMP(6)"}}, values), byKey
 }
 
 func (e *evidence) title(key result.Hash) string {

@@ -22,7 +22,9 @@ type Data struct {
 
 // A session runs queries on one engine, with the views defined over a selection.
 type session interface {
-	query(ctx context.Context, selection *store.Selection, query string, args []any) (*sql.Rows, error)
+	query(ctx context.Context, selection *store.Selection, query string) (*sql.Rows, error)
+	// queryOwn is query for a SELECT that both engines run, and that needs no view but attempts and runs.
+	queryOwn(ctx context.Context, selection *store.Selection, query string) (*sql.Rows, error)
 	// reset forgets the views, and frees what the session holds until its next query.
 	reset() error
 	// overlooksMoves says that a query may succeed although one of its files has gone.
@@ -60,30 +62,22 @@ func (d *Data) Close() (err error) {
 }
 
 // Select runs a query and returns its rows. fields says where each column of a row goes.
-func Select[T any](ctx context.Context, d *Data, query string, fields func(*T) []any, args ...any) (found []T, err error) {
-	err = d.read(ctx, query, args, func(rows *sql.Rows) (err error) {
+func Select[T any](ctx context.Context, d *Data, query string, fields func(*T) []any) (found []T, err error) {
+	err = d.read(ctx, d.session.queryOwn, query, func(rows *sql.Rows) (err error) {
 		found, err = collect(rows, fields)
 		return err
 	})
 	return found, err
 }
 
-func collect[T any](rows *sql.Rows, fields func(*T) []any) (found []T, err error) {
-	for rows.Next() {
-		found = append(found, *new(T))
-		if err := rows.Scan(fields(&found[len(found)-1])...); err != nil {
-			return nil, err
-		}
-	}
-	return found, rows.Err()
-}
+type runner func(context.Context, *store.Selection, string) (*sql.Rows, error)
 
 // read runs a query, and runs it again if a compaction moved its files meanwhile.
-func (d *Data) read(ctx context.Context, query string, args []any, consume func(*sql.Rows) error) error {
+func (d *Data) read(ctx context.Context, run runner, query string, consume func(*sql.Rows) error) error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	for range store.MostTries {
-		rows, err := d.session.query(ctx, d.selection, query, args)
+		rows, err := run(ctx, d.selection, query)
 		if err == nil {
 			err = cmp.Or(consume(rows), rows.Err(), rows.Close())
 		}

@@ -17,14 +17,14 @@ func (e *Engine) Data(selection *store.Selection) *Data {
 	return newData(func() session { return &duckSession{engine: e} }, selection)
 }
 
-// duckSession keeps its views in a connection of its own, and defines each on its first mention.
+// duckSession keeps the views for users' SQL in a connection of its own, and defines each on its first mention.
 type duckSession struct {
 	engine  *Engine
 	conn    *sql.Conn
 	defined map[string]bool
 }
 
-func (s *duckSession) query(ctx context.Context, selection *store.Selection, query string, args []any) (*sql.Rows, error) {
+func (s *duckSession) query(ctx context.Context, selection *store.Selection, query string) (*sql.Rows, error) {
 	if s.conn == nil {
 		db, err := s.engine.database()
 		if err != nil {
@@ -48,12 +48,30 @@ func (s *duckSession) query(ctx context.Context, selection *store.Selection, que
 		}
 		s.defined[name] = true
 	}
-	return s.conn.QueryContext(ctx, query, args...)
+	return s.conn.QueryContext(ctx, query)
+}
+
+// queryOwn has a query planned once, where views and a prepared statement would make it three times.
+func (s *duckSession) queryOwn(ctx context.Context, selection *store.Selection, query string) (*sql.Rows, error) {
+	files, err := selection.Fetch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	db, err := s.engine.database()
+	if err != nil {
+		return nil, err
+	}
+	query = strings.ReplaceAll(query, "bitwise_or_agg(", "bit_or(") // queries use Trino's name for it
+	views := "attempts AS NOT MATERIALIZED (" + attemptsView(files, readParquet) + ")"
+	if readsView(query, "runs") {
+		views += ", runs AS (" + runsView(selection.Runs) + ")"
+	}
+	return db.QueryContext(ctx, "FROM query($1)", withViews(views, query))
 }
 
 // needs lists what to define for a query. One that names no view, such as SHOW TABLES, gets them all.
 func needs(query string) []string {
-	all := []string{"attempts", "runs", "tests", "bitwise_or_agg"}
+	all := []string{"attempts", "runs", "tests"}
 	named := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
 		return !mentions(query, name) && (name != "attempts" || !mentions(query, "tests"))
 	})
@@ -70,10 +88,8 @@ func definition(ctx context.Context, name string, selection *store.Selection) (s
 		return "CREATE TEMP VIEW attempts AS " + attemptsView(files, readParquet), err
 	case "runs":
 		return "CREATE TEMP TABLE runs AS " + runsView(selection.Runs), nil
-	case "tests":
-		return "CREATE TEMP VIEW tests AS " + testsView("lpad(hex(test_id), 16, '0')"), nil
 	}
-	return "CREATE TEMP MACRO bitwise_or_agg(x) AS bit_or(x)", nil // queries use Trino's name for it
+	return "CREATE TEMP VIEW tests AS " + testsView("lpad(hex(test_id), 16, '0')"), nil
 }
 
 func (*duckSession) overlooksMoves() bool { return false }
@@ -89,8 +105,6 @@ func (s *duckSession) reset() error {
 	}
 	return err
 }
-
-func mentions(query, name string) bool { return strings.Contains(strings.ToLower(query), name) }
 
 func readParquet(files []store.File) string {
 	paths := make([]string, len(files))

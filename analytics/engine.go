@@ -46,7 +46,9 @@ func OnDemand() *Engine {
 		if err != nil {
 			return nil, fmt.Errorf("cannot start DuckDB: %w", err)
 		}
-		return sql.OpenDB(connector), nil
+		db := sql.OpenDB(connector)
+		_, err = db.Exec("SET GLOBAL parquet_metadata_cache = true") // several queries read each file of a history
+		return db, err
 	})
 	return e
 }

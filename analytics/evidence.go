@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
@@ -39,10 +38,10 @@ func (e *evidence) test(key result.Hash) *flaky.Test {
 
 // The runs of each test come back as bits, a row for every 63 runs.
 const presenceQuery = `
-WITH places (run_key, word, mask) AS (VALUES %s)
-SELECT test_id, word, bitwise_or_agg(CAST(mask AS BIGINT)), max(occurrence) > 0
+WITH places AS (%s)
+SELECT test_id, word, bitwise_or_agg(mask), max(occurrence) > 0
 FROM attempts a JOIN places p ON a.run_key = p.run_key
-WHERE status IN ('passed', 'failed') GROUP BY test_id, word`
+WHERE status IN ('passed', 'failed') AND %s GROUP BY test_id, word`
 
 const repeatsQuery = `
 SELECT test_id, run_key, count(DISTINCT occurrence) FROM attempts
@@ -55,12 +54,13 @@ type presence struct {
 	repeated bool
 }
 
-func (e *evidence) selectPresence(ctx context.Context, d *Data) ([]presence, error) {
-	places := make([]string, len(e.stored))
+func (e *evidence) selectPresence(ctx context.Context, d *Data, condition string) ([]presence, error) {
+	places := make([][]any, len(e.stored))
 	for i, run := range e.stored {
-		places[i] = fmt.Sprintf("(%d, %d, %d)", int64(run.Key), i/flaky.RunsPerWord, int64(1)<<(i%flaky.RunsPerWord))
+		places[i] = []any{int64(run.Key), i / flaky.RunsPerWord, int64(1) << (i % flaky.RunsPerWord)}
 	}
-	return Select(ctx, d, fmt.Sprintf(presenceQuery, strings.Join(places, ", ")), func(p *presence) []any {
+	columns := []store.Column{{Name: "run_key", Type: "BIGINT"}, {Name: "word", Type: "BIGINT"}, {Name: "mask", Type: "BIGINT"}}
+	return Select(ctx, d, fmt.Sprintf(presenceQuery, packedRows(columns, places), condition), func(p *presence) []any {
 		return []any{&p.test, &p.word, &p.runs, &p.repeated}
 	})
 }
@@ -92,8 +92,8 @@ func (e *evidence) addPresence(ctx context.Context, d *Data, rows []presence) er
 	return err
 }
 
-// mostListed is the most tests that a query names. Past it, reading every test is as quick.
-const mostListed = 2000
+// mostListed is the most tests that a query names. Trino takes a million characters by default.
+const mostListed = 20_000
 
 // among is a condition that holds for these tests, and perhaps for others.
 func among(tests []result.Hash) string {
@@ -103,7 +103,11 @@ func among(tests []result.Hash) string {
 	case len(tests) > mostListed:
 		return "true"
 	}
-	return "test_id IN (" + hashes(tests) + ")"
+	rows := make([][]any, len(tests))
+	for i, test := range tests {
+		rows[i] = []any{int64(test)}
+	}
+	return "test_id IN (" + packedRows([]store.Column{{Name: "id", Type: "BIGINT"}}, rows) + ")"
 }
 
 const namesQuery = `

@@ -57,21 +57,36 @@ func ofFirstFailure(values ...string) string {
 	return "min_by(" + strings.Join(values, ", blame), min_by(") + ", blame)"
 }
 
-// selectFailures gives, in full, the executions that hold a failure, and perhaps some others.
-func selectFailures(ctx context.Context, d *Data) ([]execution, error) {
+// A depth is how much to read of each execution, beyond its counts.
+type depth struct {
+	columns []string
+	fields  func(*execution) []any
+}
+
+var (
+	inFull = depth{
+		[]string{"CAST(sum(coalesce(duration_us, 0)) - min_by(coalesce(duration_us, 0), turn) AS BIGINT)",
+			ofFirstFailure("shard", "coalesce(signature, 0)", "machine", "coalesce(previous_test, 0)", "worker <> '' AND NOT estimated",
+				"coalesce(failure_type, '')", "coalesce(message, '')", "timed_out", "coalesce(step, '')", "coalesce(step_us, 0)", "coalesce(duration_us, 0)")},
+		func(x *execution) []any {
+			return x.fields(&x.retrying, &x.Shard, &x.Signature, &x.Machine, &x.Previous, &x.Parallel,
+				&x.Type, &x.Message, &x.TimedOut, &x.Step, &x.step, &x.first)
+		},
+	}
+	inBrief = depth{
+		[]string{ofFirstFailure("shard", "coalesce(signature, 0)", "test_group")},
+		func(x *execution) []any { return x.fields(&x.Shard, &x.Signature, &x.group) },
+	}
+)
+
+// selectFailures gives the executions that hold a failure, and perhaps some others.
+func selectFailures(ctx context.Context, d *Data, depth depth) ([]execution, error) {
 	read := func(runs []store.Run, attempts string) ([]execution, error) {
 		if len(runs) == 0 {
 			return nil, nil
 		}
 		part := d.Only(runs)
-		query := executionsQuery(part, attempts,
-			"CAST(sum(coalesce(duration_us, 0)) - min_by(coalesce(duration_us, 0), turn) AS BIGINT)",
-			ofFirstFailure("shard", "coalesce(signature, 0)", "machine", "coalesce(previous_test, 0)", "worker <> '' AND NOT estimated",
-				"coalesce(failure_type, '')", "coalesce(message, '')", "timed_out", "coalesce(step, '')", "coalesce(step_us, 0)", "coalesce(duration_us, 0)"))
-		return Select(ctx, part, query, func(x *execution) []any {
-			return x.fields(&x.retrying, &x.Shard, &x.Signature, &x.Machine, &x.Previous, &x.Parallel,
-				&x.Type, &x.Message, &x.TimedOut, &x.Step, &x.step, &x.first)
-		})
+		return Select(ctx, part, executionsQuery(part, attempts, depth.columns...), depth.fields)
 	}
 	pieced, isPieced := d.pieced(), map[result.Hash]bool{}
 	for _, run := range pieced {
@@ -85,13 +100,6 @@ func selectFailures(ctx context.Context, d *Data) ([]execution, error) {
 	joined, err := read(pieced, `attempts a, (SELECT DISTINCT test_id, run_key FROM attempts WHERE status = 'failed') f
   WHERE a.test_id = f.test_id AND a.run_key = f.run_key`)
 	return append(whole, joined...), err
-}
-
-// selectInBrief gives, in one scan of few columns, every execution of some tests and the failed ones of the rest.
-func selectInBrief(ctx context.Context, d *Data, tests []result.Hash) ([]execution, error) {
-	query := executionsQuery(d, "attempts a WHERE (outcome <> 'passed' OR "+among(tests)+")",
-		ofFirstFailure("shard", "coalesce(signature, 0)", "test_group"))
-	return Select(ctx, d, query, func(x *execution) []any { return x.fields(&x.Shard, &x.Signature, &x.group) })
 }
 
 func (e *evidence) addFailures(executions []execution) {
@@ -111,7 +119,10 @@ func (e *evidence) addFailures(executions []execution) {
 	}
 	for _, test := range e.Tests { // engines return rows in any order
 		slices.SortFunc(test.Failures, func(a, b flaky.Failure) int {
-			return cmp.Or(a.Run-b.Run, cmp.Compare(a.Signature, b.Signature), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Seconds, b.Seconds))
+			if a.Run != b.Run {
+				return a.Run - b.Run
+			}
+			return cmp.Or(cmp.Compare(a.Signature, b.Signature), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Seconds, b.Seconds))
 		})
 	}
 }

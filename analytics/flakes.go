@@ -74,8 +74,8 @@ func (e *evidence) gather(ctx context.Context, d *Data) (shards []shardTotal, er
 	var presences []presence
 	second, third := d.Only(e.stored), d.Only(e.stored)
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) { failures, err = selectFailures(groupCtx, d); return err })
-	group.Go(func() (err error) { presences, err = e.selectPresence(groupCtx, second); return err })
+	group.Go(func() (err error) { failures, err = selectFailures(groupCtx, d, inFull); return err })
+	group.Go(func() (err error) { presences, err = e.selectPresence(groupCtx, second, "true"); return err })
 	group.Go(func() (err error) { shards, err = selectShards(groupCtx, third); return err })
 	if err := group.Wait(); err != nil {
 		return nil, err

@@ -17,18 +17,21 @@ func TestsWhere(ctx context.Context, d *Data, outcomes []result.Status, keys []r
 	if len(keys) > 0 {
 		condition += " OR test_id IN (" + hashes(keys) + ")"
 	}
+	type row struct {
+		result.Test
+		message string
+	}
 	rows, err := Select(ctx, d, fmt.Sprintf(`
 SELECT test_id, variant, suite, file, classname, name, runner, suite_error, coalesce(max(message), '')
 FROM attempts WHERE %s
 GROUP BY test_id, variant, suite, file, classname, name, runner, suite_error
-ORDER BY variant, file, suite, classname, name`, condition), func(t *result.Test) []any {
-		failure := &result.Failure{}
-		t.Attempts = []result.Attempt{{Failure: failure}}
-		return []any{(*int64)(&t.Key), &t.Variant, &t.Suite, &t.File, &t.Class, &t.Name, (*string)(&t.Runner), &t.SuiteError, &failure.Message}
+ORDER BY variant, file, suite, classname, name`, condition), func(t *row) []any {
+		return []any{&t.Key, &t.Variant, &t.Suite, &t.File, &t.Class, &t.Name, (*string)(&t.Runner), &t.SuiteError, &t.message}
 	})
 	tests := make([]*result.Test, len(rows))
 	for i := range rows {
-		tests[i] = &rows[i]
+		tests[i] = &rows[i].Test
+		tests[i].Attempts = []result.Attempt{{Failure: &result.Failure{Message: rows[i].message}}}
 	}
 	return tests, err
 }

@@ -48,21 +48,23 @@ func Recall(ctx context.Context, d *Data, run *result.Run, partial bool) (*Memor
 		}
 	}
 
-	var executions []execution
+	var failures []execution
+	var presences []presence
 	var reading errgroup.Group
-	window := d.Only(e.stored)
-	read := func() (err error) {
-		executions, err = selectInBrief(ctx, window, slices.Collect(maps.Keys(watched)))
-		return err
-	}
+	window, second := d.Only(e.stored), d.Only(e.stored) // each runs one query at a time
+	readFailures := func() (err error) { failures, err = selectFailures(ctx, window, inBrief); return err }
 	if len(troubled) > 0 {
-		reading.Go(read)
+		reading.Go(readFailures)
+		reading.Go(func() (err error) {
+			presences, err = e.selectPresence(ctx, second, among(slices.Collect(maps.Keys(watched))))
+			return err
+		})
 	}
 	base, err := e.readBaseline(ctx, d, now)
 	var recovered []*result.Test
 	if err == nil {
 		if recovered = base.compare(run); len(recovered) > 0 && len(troubled) == 0 {
-			reading.Go(read)
+			reading.Go(readFailures)
 		}
 		if !partial {
 			err = base.findMissing(ctx, run, memory)
@@ -72,7 +74,10 @@ func Recall(ctx context.Context, d *Data, run *result.Run, partial bool) (*Memor
 		return nil, err
 	}
 
-	e.addBrief(executions, watched)
+	e.addBrief(failures, watched)
+	if err := e.addPresence(ctx, window, slices.DeleteFunc(presences, func(p presence) bool { return !watched[p.test] })); err != nil {
+		return nil, err
+	}
 	records := e.assessOnly(slices.Concat(troubled, recovered), run)
 	for _, test := range troubled {
 		var broken bool
@@ -104,7 +109,7 @@ func recalled(stored []store.Run, placed []flaky.Run) (runs []store.Run, places 
 	return runs, places
 }
 
-// addBrief adds what selectInBrief read. A test that was not watched is taken to be in every run.
+// addBrief adds failures that were read in brief. A test that was not watched is taken to be in every run.
 func (e *evidence) addBrief(executions []execution, watched map[result.Hash]bool) {
 	var everyRun flaky.RunSet
 	for run := range e.Runs {
@@ -112,16 +117,11 @@ func (e *evidence) addBrief(executions []execution, watched map[result.Hash]bool
 	}
 	e.addFailures(executions)
 	for i := range executions {
-		x := &executions[i]
-		test, run := e.test(x.test), e.positions[x.run]
-		test.File = cmp.Or(x.group, test.File) // only its group matters here
-		switch {
-		case !watched[x.test]:
-			test.Ran = everyRun
-		case test.Ran.Has(run):
-			test.Repeat(run, max(test.Repeats[run], 1)+1)
-		default:
-			test.Ran.Add(run)
+		if x := &executions[i]; x.failures > 0 {
+			test := e.test(x.test)
+			if test.File = x.group; !watched[x.test] { // only its group matters here
+				test.Ran = everyRun
+			}
 		}
 	}
 }

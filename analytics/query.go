@@ -21,27 +21,28 @@ type Answer struct {
 
 // Query runs a user's SQL.
 func (d *Data) Query(ctx context.Context, query string) (answer Answer, err error) {
-	err = d.read(ctx, query, nil, func(rows *sql.Rows) error {
+	err = d.read(ctx, d.session.query, query, func(rows *sql.Rows) error {
 		columns, err := rows.ColumnTypes()
 		if err != nil {
 			return err
 		}
-		answer.Rows, err = collect(rows, func(row *[]any) []any {
-			*row = make([]any, len(columns))
-			targets := make([]any, len(columns))
-			for i := range targets {
-				targets[i] = &(*row)[i]
-			}
-			return targets
-		})
-		answer.Columns = make([]string, len(columns))
+		answer = Answer{}
+		cells := make([]any, len(columns))
+		targets, types := make([]any, len(columns)), make([]string, len(columns))
 		for i, column := range columns {
-			answer.Columns[i] = column.Name()
-			for _, row := range answer.Rows {
-				row[i] = plainValue(row[i], strings.ToUpper(column.DatabaseTypeName()))
-			}
+			answer.Columns, targets[i], types[i] = append(answer.Columns, column.Name()), &cells[i], strings.ToUpper(column.DatabaseTypeName())
 		}
-		return err
+		for rows.Next() {
+			if err := rows.Scan(targets...); err != nil {
+				return err
+			}
+			row := make([]any, len(cells))
+			for i, cell := range cells {
+				row[i] = plainValue(cell, types[i])
+			}
+			answer.Rows = append(answer.Rows, row)
+		}
+		return nil
 	})
 	return answer, err
 }
@@ -61,8 +62,10 @@ func plainValue(value any, sqlType string) any {
 			return fmt.Sprint(value)
 		}
 	case string:
-		if number, err := strconv.ParseFloat(value, 64); err == nil && strings.HasPrefix(sqlType, "DECIMAL") {
-			return number
+		if strings.HasPrefix(sqlType, "DECIMAL") {
+			if number, err := strconv.ParseFloat(value, 64); err == nil {
+				return number
+			}
 		}
 	case []byte:
 		return hex.EncodeToString(value)

@@ -11,8 +11,8 @@ import (
 	"github.com/repmerge/repmerge/store"
 )
 
-// spending is the time that a run's attempts took, in microseconds. The attempts come one by one
-// from a small run, and already grouped by DuckDB from a large one.
+// spending is the time that a run's attempts took, in microseconds. A small run's is taken from
+// memory, and a large one's from DuckDB.
 type spending struct {
 	lanes []lane
 	files map[string]int64 // without subtests, whose time is in their parents'
@@ -21,20 +21,28 @@ type spending struct {
 
 // lane is some like attempts that one worker made in one shard.
 type lane struct {
+	laneKind
+	attempts         int
+	start, end, busy int64
+}
+
+type laneKind struct {
 	shard, machine, worker, status string
 	nested, retry, lasted          bool
-	attempts                       int
-	start, end, busy               int64
 }
 
 func listSpending(run *result.Run) spending {
-	s := spending{make([]lane, 0, len(run.Tests)), map[string]int64{}, map[result.Hash]int64{}}
+	s := spending{nil, map[string]int64{}, make(map[result.Hash]int64, len(run.Tests))}
 	for _, test := range run.Tests {
 		for i := range test.Attempts {
 			a := &test.Attempts[i]
 			start, busy := int64(a.Start)/1000*1000, a.Duration.Microseconds() // starts are stored to the millisecond
-			s.lanes = append(s.lanes, lane{store.Text(a.Source.Shard), store.Text(a.Machine()), store.Text(a.Worker), a.Status.String(),
-				a.Nested, i > 0, busy > 0, 1, start, start + busy, busy})
+			kind := laneKind{store.Text(a.Source.Shard), store.Text(a.Machine()), store.Text(a.Worker), a.Status.String(), a.Nested, i > 0, busy > 0}
+			if len(s.lanes) == 0 || s.lanes[len(s.lanes)-1].laneKind != kind {
+				s.lanes = append(s.lanes, lane{laneKind: kind, start: start, end: start})
+			}
+			l := &s.lanes[len(s.lanes)-1]
+			l.attempts, l.start, l.end, l.busy = l.attempts+1, min(l.start, start), max(l.end, start+busy), l.busy+busy
 			if s.tests[test.Key] += busy; !a.Nested {
 				s.files[store.Text(test.Group())] += busy
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/repmerge/repmerge/analytics/flaky"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
 )
@@ -33,6 +34,7 @@ func (e *Engine) Repeats(ctx context.Context, path string, stored *store.Selecti
 }
 
 // Rewrite implements store.Engine. With each test's rows together, its names take almost no room.
+// The newest runs are kept apart from the rest, so that a merge, which reads only those, can skip the others.
 func (e *Engine) Rewrite(ctx context.Context, selection *store.Selection, path string) error {
 	db, err := e.database()
 	if err != nil {
@@ -42,11 +44,12 @@ func (e *Engine) Rewrite(ctx context.Context, selection *store.Selection, path s
 	if err != nil {
 		return err
 	}
+	recent, _ := recalled(selection.Runs, make([]flaky.Run, len(selection.Runs)))
 	_, err = db.ExecContext(ctx, fmt.Sprintf(`
 		COPY (SELECT * REPLACE (started_at::TIMESTAMP_MS AS started_at) FROM (%s)
-		      ORDER BY test_id, run_time, recording, occurrence, attempt) TO %s
+		      ORDER BY run_time >= TIMESTAMP '%s', test_id, run_time, recording, occurrence, attempt) TO %s
 		(FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 9, KV_METADATA {%s: '%d'})`,
-		attemptsView(files, readParquet), quoted(localPath(path)), quoted(store.VersionKey), store.Version))
+		attemptsView(files, readParquet), sqlTime(recent[0].Info.Time), quoted(localPath(path)), quoted(store.VersionKey), store.Version))
 	return err
 }
 

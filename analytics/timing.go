@@ -43,11 +43,14 @@ func (s spending) timing(run *result.Run) *result.Timing {
 			named[test.Key] = test
 		}
 	}
-	whole := total(s.lanes, 0)
+	whole := &tally{}
+	for i := range s.lanes {
+		whole.add(&s.lanes[i])
+	}
 	timing := &result.Timing{
 		Wall: inSeconds(whole.end - whole.start), TestTime: inSeconds(whole.busy), Estimated: run.Estimated,
-		Shards:       usages(s.lanes, whole, func(l lane) string { return l.shard }),
-		Machines:     usages(s.lanes, whole, func(l lane) string { return l.machine }),
+		Shards:       usages(s.lanes, whole, func(l *lane) string { return l.shard }),
+		Machines:     usages(s.lanes, whole, func(l *lane) string { return l.machine }),
 		SlowestFiles: slowest(s.files, func(file string) string { return file }),
 		SlowestTests: slowest(s.tests, func(key result.Hash) string { return named[key].Title() }),
 	}
@@ -85,50 +88,42 @@ func (l *lane) ran() bool {
 	return !l.nested && (l.lasted || l.status == result.Passed.String() || l.status == result.Failed.String())
 }
 
-// tally is the sum of some lanes.
+// tally is the sum of some lanes. Its times mean nothing until it has a worker.
 type tally struct {
 	attempts, failures         int
 	start, end, busy, retrying int64
+	workers                    map[[2]string]bool
 }
 
-// total adds up lanes. If nothing ran on them, it starts and ends at the origin.
-func total(lanes []lane, origin int64) (sum tally) {
-	sum.start, sum.end = math.MaxInt64, math.MinInt64
-	for _, l := range lanes {
-		sum.attempts += l.attempts
-		if l.status == result.Failed.String() {
-			sum.failures += l.attempts
-		}
-		if !l.ran() {
-			continue
-		}
-		sum.start, sum.end = min(sum.start, l.start), max(sum.end, l.end)
-		sum.busy += l.busy
-		if l.retry {
-			sum.retrying += l.busy
-		}
+func (t *tally) add(l *lane) {
+	if t.attempts += l.attempts; l.status == result.Failed.String() {
+		t.failures += l.attempts
 	}
-	if sum.end < sum.start {
-		sum.start, sum.end = origin, origin
+	if !l.ran() {
+		return
 	}
-	return sum
+	if t.workers == nil {
+		t.start, t.end, t.workers = l.start, l.end, map[[2]string]bool{}
+	}
+	t.start, t.end, t.workers[[2]string{l.machine, l.worker}] = min(t.start, l.start), max(t.end, l.end), true
+	if t.busy += l.busy; l.retry {
+		t.retrying += l.busy
+	}
 }
 
 // usages adds up the lanes of each shard or machine.
-func usages(lanes []lane, whole tally, nameOf func(lane) string) []result.Usage {
-	groups := map[string][]lane{}
-	for _, lane := range lanes {
-		groups[nameOf(lane)] = append(groups[nameOf(lane)], lane)
-	}
-	all := make([]result.Usage, 0, len(groups))
-	for name, group := range groups {
-		workers := map[[2]string]bool{}
-		for _, lane := range group {
-			if lane.ran() {
-				workers[[2]string{lane.machine, lane.worker}] = true
-			}
+func usages(lanes []lane, whole *tally, nameOf func(*lane) string) []result.Usage {
+	sums := map[string]*tally{}
+	for i := range lanes {
+		name := nameOf(&lanes[i])
+		if sums[name] == nil {
+			sums[name] = &tally{start: whole.start, end: whole.start}
 		}
-		sum, count := total(group, whole.start), max(len(workers), 1)
+		sums[name].add(&lanes[i])
+	}
+	all := make([]result.Usage, 0, len(sums))
+	for name, sum := range sums {
+		count := max(len(sum.workers), 1)
 		busy := sum.busy / int64(count)
 		all = append(all, result.Usage{
 			Name: name, Workers: count, Attempts: sum.attempts, Failures: sum.failures,

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -123,11 +122,11 @@ func (trinoSession) reset() error { return nil }
 // Trino takes a file that has gone for one without rows.
 func (trinoSession) overlooksMoves() bool { return true }
 
-var queryStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)^(?:\s|--[^\n]*|/\*.*?\*/)*(?:(WITH\s+(?:RECURSIVE\s)?)|SELECT\b|TABLE\b|\()`)
-})
+func (s trinoSession) queryOwn(ctx context.Context, selection *store.Selection, query string) (*sql.Rows, error) {
+	return s.query(ctx, selection, query)
+}
 
-func (s trinoSession) query(ctx context.Context, selection *store.Selection, query string, args []any) (*sql.Rows, error) {
+func (s trinoSession) query(ctx context.Context, selection *store.Selection, query string) (*sql.Rows, error) {
 	s.mutex.Lock()
 	files := selection.Files()
 	err := s.reveal(ctx, files)
@@ -142,19 +141,8 @@ func (s trinoSession) query(ctx context.Context, selection *store.Selection, que
 	if readsView(query, "tests") {
 		views += ", tests AS (" + testsView("to_hex(to_big_endian_64(test_id))") + ")"
 	}
-	query = strings.TrimRight(query, "; \t\r\n")
-	if start := queryStart().FindStringSubmatchIndex(query); start != nil && start[2] >= 0 {
-		query = query[:start[3]] + views + ", " + query[start[3]:]
-	} else if start != nil {
-		query = "WITH " + views + " " + query
-	}
-	rows, err := s.db.QueryContext(ctx, query, args...)
+	rows, err := s.db.QueryContext(ctx, withViews(views, query))
 	return rows, trinoError(err)
-}
-
-// readsView is false for a query whose own WITH takes the name, since Trino refuses it twice.
-func readsView(query, name string) bool {
-	return mentions(query, name) && !regexp.MustCompile(`(?i)(\bWITH|,)\s*"?`+name+`"?\s*(\([^()]*\))?\s*AS\s*\(`).MatchString(query)
 }
 
 func (t *Trino) scan(files []store.File) string {

@@ -37,7 +37,8 @@ func attemptsView(files []store.File, scan func([]store.File) string) string {
 func rowFilter(file store.File) string {
 	var conditions []string
 	if file.Recordings != nil {
-		conditions = append(conditions, "recording IN ("+hashes(file.Recordings)+")")
+		// The time changes no answer, but lets the reader skip rows before it decodes them.
+		conditions = append(conditions, "run_time >= TIMESTAMP '"+sqlTime(file.Since)+"'", "recording IN ("+hashes(file.Recordings)+")")
 	}
 	for _, recording := range slices.Sorted(maps.Keys(file.Copies)) {
 		conditions = append(conditions, fmt.Sprintf("NOT (recording = %d AND source IN (%s))", int64(recording), hashes(file.Copies[recording])))
@@ -73,7 +74,7 @@ func runsView(runs []store.Run) string {
 	for i, run := range runs {
 		info := &run.Info
 		rows[i] = fmt.Sprintf("(%d, %d, %s, %s, %d, '%s', %s, %s, %s, %d, %t, %s, %s, %s, %s)",
-			int64(run.Key), i+1, quoted(store.PipelineOf(info.Suite)), quoted(info.ID), info.Attempt, info.Time.Format(time.DateTime+".000000"),
+			int64(run.Key), i+1, quoted(store.PipelineOf(info.Suite)), quoted(info.ID), info.Attempt, sqlTime(info.Time),
 			quoted(info.Commit), quoted(info.Branch), quoted(info.DefaultBranch), info.PullRequest, info.Fork,
 			quoted(info.QueueBase), quoted(info.URL), quoted(string(run.Verdict)), quoted(run.ProblemLines()))
 	}
@@ -112,6 +113,25 @@ func identifier(parts ...string) string {
 func quoted(s string) string {
 	s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "")
 	return "'" + strings.ReplaceAll(s, "'", "''") + "'"
+}
+
+func sqlTime(t time.Time) string { return t.UTC().Format(time.DateTime + ".000000") }
+
+// packedRows is typedRows for many rows of numbers and times. As one string, they spare the engine
+// parsing and planning each value.
+func packedRows(columns []store.Column, rows [][]any) string {
+	var packed strings.Builder
+	for _, row := range rows {
+		for _, value := range row {
+			fmt.Fprint(&packed, value, "|")
+		}
+		packed.WriteByte(',')
+	}
+	casts := make([]string, len(columns))
+	for i, column := range columns {
+		casts[i] = fmt.Sprintf("CAST(split_part(packed, '|', %d) AS %s) AS %s", i+1, column.Type, column.Name)
+	}
+	return fmt.Sprintf("SELECT %s FROM UNNEST(split(%s, ',')) AS t(packed)", strings.Join(casts, ", "), quoted(strings.TrimSuffix(packed.String(), ",")))
 }
 
 // hashes lists ids, or indexes, for IN.

@@ -102,7 +102,7 @@ func batches(segments [][]*record) (packed [][][]*record) {
 func (h *History) replace(ctx context.Context, engine Engine, old [][]*record, kept []*record) error {
 	if len(kept) > 0 {
 		// Every row of a recording is carried over, so that a compaction changes no answer.
-		selection := &Selection{history: h}
+		selection := &Selection{Runs: foldRuns(kept), history: h}
 		for _, r := range kept {
 			selection.parts = append(selection.parts, part{record: r})
 		}

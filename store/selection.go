@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -37,20 +39,20 @@ type File struct {
 	Path string
 	// Recordings, unless nil, limits the rows to those of these recordings.
 	Recordings []result.Hash
+	// Since is the earliest run time of those recordings.
+	Since time.Time
 	// Copies lists, by recording, the sources that count elsewhere.
 	Copies map[result.Hash][]int32
 }
 
 // selection gives each source to the first of the records that holds it.
 func (h *History) selection(records []*record) *Selection {
-	sources := 0
-	for _, r := range records {
-		sources += r.Sources.len()
-	}
-	claimed := make(map[result.Hash]struct{}, sources)
+	claimed, entangled := map[result.Hash]struct{}{}, mayShareSources(records)
 	parts := make([]part, len(records))
 	for i, r := range records {
-		parts[i].record = r
+		if parts[i].record = r; !entangled[r] {
+			continue
+		}
 		for index, source := range r.held {
 			before := len(claimed)
 			if claimed[source] = struct{}{}; len(claimed) == before {
@@ -59,6 +61,25 @@ func (h *History) selection(records []*record) *Selection {
 		}
 	}
 	return &Selection{Runs: foldRuns(records), history: h, parts: parts}
+}
+
+// mayShareSources picks the records that belong to one run, or whose times overlap. No others can
+// hold the same report, and most are neither.
+func mayShareSources(records []*record) map[*record]bool {
+	picked, ofRun := map[*record]bool{}, map[result.Hash]*record{}
+	var longest *record // of those that began earlier, the one that ended last
+	for _, r := range slices.SortedFunc(slices.Values(records), func(a, b *record) int { return cmp.Compare(a.FirstStart, b.FirstStart) }) {
+		if other := ofRun[r.Key]; other != nil {
+			picked[r], picked[other] = true, true
+		}
+		if ofRun[r.Key] = r; longest != nil && r.overlaps(longest) {
+			picked[r], picked[longest] = true, true
+		}
+		if longest == nil || r.LastStart > longest.LastStart {
+			longest = r
+		}
+	}
+	return picked
 }
 
 // Only narrows the selection to some of its runs.
@@ -97,9 +118,12 @@ func (s *Selection) Files() []File {
 		index, known := indexes[p.segment.name]
 		if !known {
 			index, indexes[p.segment.name] = len(files), len(files)
-			files = append(files, File{Partition: p.segment.Partition, Name: p.segment.name, Copies: map[result.Hash][]int32{}})
+			files = append(files, File{Partition: p.segment.Partition, Name: p.segment.name, Since: p.Info.Time, Copies: map[result.Hash][]int32{}})
 		}
 		file := &files[index]
+		if p.Info.Time.Before(file.Since) {
+			file.Since = p.Info.Time
+		}
 		if file.Recordings = append(file.Recordings, p.ID); len(file.Recordings) == p.siblings {
 			file.Recordings = nil
 		}

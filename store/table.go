@@ -18,7 +18,7 @@ const rowGroupSize = 1 << 15
 
 // writeTable writes rows as a Parquet file whose footer holds the schema version and the metadata.
 func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[string]string) error {
-	allocator := &recycler{free: map[int][][]byte{}}
+	allocator := newRecycler()
 	properties := []parquet.WriterProperty{
 		parquet.WithAllocator(allocator),
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithStats(false),
@@ -57,6 +57,9 @@ func writeTable[R any](w io.Writer, columns []column[R], rows []R, metadata map[
 	return errors.Join(err, writer.Close())
 }
 
+// readBuffers serve one small file after another, since a window has hundreds.
+var readBuffers = newRecycler()
+
 // readTable opens a Parquet file of a schema version that this release knows, and hands it to read.
 func readTable(name string, content parquet.ReaderAtSeeker, remedy string, read func(*file.Reader) error) (err error) {
 	damaged := func(cause any) error { return fmt.Errorf("%s is damaged (%v); %s", name, cause, remedy) }
@@ -65,7 +68,7 @@ func readTable(name string, content parquet.ReaderAtSeeker, remedy string, read 
 			err = damaged(cause)
 		}
 	}()
-	reader, err := file.NewParquetReader(content)
+	reader, err := file.NewParquetReader(content, file.WithReadProps(parquet.NewReaderProperties(readBuffers)))
 	if err != nil {
 		return damaged(err)
 	}

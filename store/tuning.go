@@ -15,6 +15,8 @@ type recycler struct {
 	free  map[int][][]byte // by capacity, which is a power of two
 }
 
+func newRecycler() *recycler { return &recycler{free: map[int][][]byte{}} }
+
 func (r *recycler) Allocate(size int) []byte {
 	capacity := 1 << bits.Len(uint(max(size, 64)-1))
 	r.mutex.Lock()

@@ -41,6 +41,13 @@ func (h *History) Select(ctx context.Context, window Window) (*Selection, error)
 	return h.selection(chosen), nil
 }
 
+// Prefetch reads the records of a window, which the history then remembers. Select meets any error again.
+func (h *History) Prefetch(ctx context.Context, window Window) {
+	for _, pipeline := range window.Pipelines {
+		_, _ = h.search(ctx, reach{pipeline: pipeline, runs: window.Runs})
+	}
+}
+
 // reach says which records a search must find. It may find more.
 type reach struct {
 	pipeline string

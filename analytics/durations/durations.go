@@ -23,13 +23,23 @@ const (
 	retention = 10
 )
 
-// Options say what to estimate.
-type Options struct {
-	By schedule.By
-	// Key names the item that a test belongs to, or gives "" if it cannot tell.
-	Key func(*result.Test) string
-	// Variant selects one variant. Without it an item's variants add up.
-	Variant string
+// Evidence is the times that the latest runs hold.
+type Evidence struct {
+	runs    []store.Run
+	units   []unit
+	samples []sample
+}
+
+// Read takes the latest runs of data, and of those one variant, or all if it is empty. The evidence
+// is for estimates by test if perTest is set, and else by file or class.
+func Read(ctx context.Context, data *analytics.Data, perTest bool, variant string) (e *Evidence, err error) {
+	runs := data.Runs()
+	e = &Evidence{runs: runs[max(len(runs)-Window, 0):]}
+	if e.units, e.samples, err = query(ctx, data.Only(e.runs), perTest); err != nil {
+		return nil, err
+	}
+	e.units, err = ofVariant(e.units, variant)
+	return e, err
 }
 
 // Result is the estimates, and what they leave out.
@@ -46,19 +56,12 @@ type series struct {
 	samples          []sample // by run, oldest first; tests is 0 where the run lacks the item
 }
 
-// Estimate reads the latest runs of data.
-func Estimate(ctx context.Context, data *analytics.Data, options Options) (*Result, error) {
-	runs := data.Runs()
-	runs = runs[max(len(runs)-Window, 0):]
-	units, samples, err := query(ctx, data.Only(runs), options.By == schedule.ByTest)
-	if err != nil {
-		return nil, err
-	}
-	if units, err = ofVariant(units, options.Variant); err != nil {
-		return nil, err
-	}
-	found := &Result{Durations: schedule.Durations{By: options.By, Runs: len(runs)}}
-	all := found.gather(units, samples, options.Key)
+// Estimate adds up each item's variants. key names the item that a test belongs to, or gives "" if
+// it cannot tell.
+func (e *Evidence) Estimate(by schedule.By, key func(*result.Test) string) *Result {
+	runs := e.runs
+	found := &Result{Durations: schedule.Durations{By: by, Runs: len(runs)}}
+	all := found.gather(e.units, e.samples, key)
 
 	oldest := oldestRetained(runs)
 	all = slices.DeleteFunc(all, func(s *series) bool {
@@ -85,7 +88,7 @@ func Estimate(ctx context.Context, data *analytics.Data, options Options) (*Resu
 			found.Items = append(found.Items, estimate)
 		}
 	}
-	return found, nil
+	return found
 }
 
 func ofVariant(units []unit, variant string) ([]unit, error) {

@@ -3,6 +3,7 @@ package flaky
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/result"
@@ -189,12 +190,28 @@ func (l *timeline) obstacle(test *Test, record *result.Flakiness, tail []*trial)
 
 // Sort puts broken tests first, then flaky ones from the highest rate down, then the rest by name.
 func Sort(records []result.Flakiness) {
-	order := []result.Condition{result.ConditionBroken, result.ConditionFlaky, result.ConditionStable}
-	slices.SortFunc(records, func(a, b result.Flakiness) int {
-		if a.Status != b.Status {
-			return slices.Index(order, a.Status) - slices.Index(order, b.Status)
+	conditions := []result.Condition{result.ConditionBroken, result.ConditionFlaky, result.ConditionStable}
+	type place struct { // a record is too large to move about
+		rank, from int
+		rate       float64
+		group      string
+	}
+	places := make([]place, len(records))
+	for i := range records {
+		places[i] = place{slices.Index(conditions, records[i].Status), i, records[i].Rate, records[i].Group()}
+	}
+	slices.SortFunc(places, func(x, y place) int {
+		if order := cmp.Or(x.rank-y.rank, cmp.Compare(y.rate, x.rate), strings.Compare(x.group, y.group)); order != 0 {
+			return order
 		}
-		return cmp.Or(cmp.Compare(b.Rate, a.Rate), cmp.Compare(a.Group(), b.Group()), cmp.Compare(a.Class, b.Class),
-			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Variant, b.Variant), cmp.Compare(a.Key, b.Key))
+		a, b := &records[x.from], &records[y.from]
+		return cmp.Or(strings.Compare(a.Class, b.Class), strings.Compare(a.Name, b.Name), strings.Compare(a.Variant, b.Variant), cmp.Compare(a.Key, b.Key))
 	})
+	for start := range places { // each cycle of the permutation moves in place
+		held, at := records[start], start
+		for ; places[at].from != start; at, places[at].from = places[at].from, at {
+			records[at] = records[places[at].from]
+		}
+		records[at], places[at].from = held, at
+	}
 }

@@ -68,11 +68,15 @@ func (e *estimateFlags) estimate(cmd *cobra.Command, data *analytics.Data, expor
 		return nil, fmt.Errorf("%s splits by %s, so leave out --by %s", export.Name, kinds[0], by)
 	}
 	tree := checkout.New(os.DirFS("."))
+	var evidence *durations.Evidence
 	for i, by := range kinds {
-		found, err := durations.Estimate(cmd.Context(), data, durations.Options{By: by, Key: export.Key(by, tree), Variant: e.variant})
-		if err != nil {
-			return nil, err
+		if perTest := by == schedule.ByTest; i == 0 || perTest != (kinds[i-1] == schedule.ByTest) {
+			var err error
+			if evidence, err = durations.Read(cmd.Context(), data, perTest, e.variant); err != nil {
+				return nil, err
+			}
 		}
+		found := evidence.Estimate(by, export.Key(by, tree))
 		switch {
 		case found.Unkeyed > 0 && found.Unkeyed == found.Tests:
 			if i < len(kinds)-1 {

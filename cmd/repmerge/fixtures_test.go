@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	gojunit "github.com/joshdk/go-junit"
@@ -71,5 +73,20 @@ func checkMergedJUnit(t *testing.T, report string, merged *summary.Summary) {
 	}
 	if all.Totals != want {
 		t.Errorf("go-junit reads %+v, want %+v", all.Totals, want)
+	}
+}
+
+// From 20,000 tests, DuckDB groups the attempts, and it reads every path as a pattern.
+func TestALargeRunIsTimed(t *testing.T) {
+	t.Parallel()
+	var tests strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&tests, "t%d ", i)
+	}
+	dir := files{"shard-1.xml": tests.String(), "shard-2.xml": "a b~"}.write(t)
+	repmerge(t, dir, 0, "merge", "in", "-o", "it's [1]")
+	got := decodeJSON[summary.Summary](t, readFile(t, filepath.Join(dir, "it's [1]/summary.json"))).Timing
+	if got.TestTime != 2000.2 || len(got.Shards) != 2 || got.Shards[1].Attempts != 3 || got.Shards[1].Failures != 1 || len(got.SlowestTests) != 20 {
+		t.Errorf("got %+v", got)
 	}
 }

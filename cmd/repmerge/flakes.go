@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
-	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/render/health"
 	"github.com/repmerge/repmerge/render/page"
 	"github.com/repmerge/repmerge/result"
@@ -38,7 +37,7 @@ Given paths instead of a history, judge one run, such as one that repeats each t
 			return output.write(cmd, func(w io.Writer) error {
 				switch output.format {
 				case "json":
-					return text.WriteJSON(w, report)
+					return health.WriteJSON(w, report)
 				case "csv":
 					return health.Records(report.Tests).WriteCSV(w)
 				case "markdown":

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -64,9 +63,6 @@ func (h *historyFlags) open(cmd *cobra.Command, paths []string) (*analytics.Data
 func onTrino(engine string) bool { return !strings.EqualFold(engine, "duckdb") }
 
 func (h *historyFlags) openHistory(cmd *cobra.Command) (data *analytics.Data, err error) {
-	if os.Getenv("GOMEMLIMIT") == "" { // collect sooner as a huge window nears 2 GB, DuckDB's share included
-		debug.SetMemoryLimit(700 << 20)
-	}
 	var engine interface {
 		io.Closer
 		Data(*store.Selection) *analytics.Data

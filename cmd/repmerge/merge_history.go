@@ -47,8 +47,7 @@ func (m *mergeHistory) start(ctx context.Context) (release func()) {
 	m.open = inBackground(func() (*store.History, error) {
 		history, err := m.create(ctx)
 		if err == nil {
-			// The history remembers the records that this reads, and recall meets any error again.
-			_, _ = history.Select(ctx, m.window(0))
+			history.Prefetch(ctx, m.window(0))
 		}
 		return history, err
 	})

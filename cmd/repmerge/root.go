@@ -27,8 +27,9 @@ From the history of those runs it finds flaky tests and balances the next run.`,
 		SilenceErrors:     true,
 		DisableAutoGenTag: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			tuneCollector(cmd.Name())
-			return applyEnvironment(cmd.Flags())
+			err := applyEnvironment(cmd.Flags())
+			tuneCollector(cmd.Name() == "merge" && !cmd.Flags().Changed("history"))
+			return err
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

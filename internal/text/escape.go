@@ -13,6 +13,9 @@ var ansiEscape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*
 
 // Plain removes escape sequences and control characters, keeping tabs and line feeds.
 func Plain(s string) string {
+	if isPrintableASCII(s) {
+		return s
+	}
 	if strings.IndexByte(s, 0x1b) >= 0 {
 		s = ansiEscape.ReplaceAllString(s, "")
 	}
@@ -22,6 +25,15 @@ func Plain(s string) string {
 		}
 		return r
 	}, s)
+}
+
+func isPrintableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // Line makes s one line that is safe on a terminal and in a CI log, where "##[" would start a

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/csv"
 	"io"
+	"iter"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -63,25 +64,39 @@ func (t *Table) WriteMarkdown(w io.Writer) error {
 
 // WriteCSV writes the table so that no cell can start a spreadsheet formula.
 func (t *Table) WriteCSV(w io.Writer) error {
-	return csv.NewWriter(w).WriteAll(t.escaped(func(cell string) string {
-		cell = Plain(cell)
-		if start := strings.TrimSpace(cell); start == "" || !strings.ContainsRune("=+-@", rune(start[0])) {
-			return cell
-		}
-		if _, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "0123456789.eE+-") == "" { // not -Inf
-			return cell
-		}
-		return "'" + cell
-	}))
-}
-
-func (t *Table) escaped(escape func(string) string) [][]string {
-	rows := append([][]string{t.Header}, t.Rows...)
-	for i, row := range rows {
-		rows[i] = make([]string, len(row))
-		for j, cell := range row {
-			rows[i][j] = escape(cell)
+	out := csv.NewWriter(w)
+	for _, row := range t.escaped(defuse) {
+		if err := out.Write(row); err != nil {
+			return err
 		}
 	}
-	return rows
+	out.Flush()
+	return out.Error()
+}
+
+func defuse(cell string) string {
+	cell = Plain(cell)
+	if start := strings.TrimSpace(cell); start == "" || !strings.ContainsRune("=+-@", rune(start[0])) {
+		return cell
+	}
+	if _, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "0123456789.eE+-") == "" { // not -Inf
+		return cell
+	}
+	return "'" + cell
+}
+
+// escaped yields the header and then each row, in a list that it reuses.
+func (t *Table) escaped(escape func(string) string) iter.Seq2[int, []string] {
+	return func(yield func(int, []string) bool) {
+		var cells []string
+		for i, row := range append([][]string{t.Header}, t.Rows...) {
+			cells = cells[:0]
+			for _, cell := range row {
+				cells = append(cells, escape(cell))
+			}
+			if !yield(i, cells) {
+				return
+			}
+		}
+	}
 }

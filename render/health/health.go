@@ -136,3 +136,10 @@ func Records(tests []result.Flakiness) *text.Table {
 	}
 	return table
 }
+
+// WriteJSON writes the whole report.
+func WriteJSON(w io.Writer, health *result.Health) error {
+	frame := *health
+	frame.Tests = []result.Flakiness{}
+	return text.WriteLongJSON(w, frame, "tests", health.Tests)
+}

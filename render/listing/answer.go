@@ -13,19 +13,25 @@ import (
 	"github.com/repmerge/repmerge/internal/text"
 )
 
-// Answer writes the result of a query as json, csv, markdown or an aligned table.
+// Answer writes the result of a query as json, csv, markdown or an aligned table. It uses up the rows.
 func Answer(w io.Writer, answer analytics.Answer, format string) error {
 	if format == "json" {
 		return writeAnswerJSON(w, answer)
 	}
 	table := text.Table{Header: answer.Columns}
-	for _, row := range answer.Rows {
+	for n, row := range answer.Rows {
 		cells := make([]string, len(row))
 		for i, value := range row {
 			switch value := value.(type) {
 			case nil:
 			case string:
 				cells[i] = value
+			case int64:
+				cells[i] = strconv.FormatInt(value, 10)
+			case int32:
+				cells[i] = strconv.Itoa(int(value))
+			case bool:
+				cells[i] = strconv.FormatBool(value)
 			default:
 				encoded, err := json.Marshal(value)
 				if err != nil {
@@ -35,6 +41,7 @@ func Answer(w io.Writer, answer analytics.Answer, format string) error {
 			}
 		}
 		table.Add(cells...)
+		answer.Rows[n] = nil
 	}
 	return table.Write(w, format)
 }
