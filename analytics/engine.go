@@ -27,8 +27,12 @@ type Engine struct {
 // Open returns at once, and starts DuckDB in the background.
 func Open() *Engine {
 	e := OnDemand()
-	go e.database() //nolint:errcheck // every later call returns the error again
+	e.start()
 	return e
+}
+
+func (e *Engine) start() {
+	go e.database() //nolint:errcheck // every later call returns the error again
 }
 
 // OnDemand returns an engine that starts only if it is used.

@@ -16,6 +16,13 @@ const (
 	fewestForEngine = 20_000
 )
 
+// Expect starts DuckDB in the background, if timing a run of so many tests will need it.
+func (e *Engine) Expect(tests int) {
+	if tests >= fewestForEngine {
+		e.start()
+	}
+}
+
 // Timing says where a run's time went. stored waits for the file that store.WriteRun makes of it.
 func (e *Engine) Timing(ctx context.Context, run *result.Run, stored func() (path string, err error)) (*result.Timing, error) {
 	if len(run.Tests) < fewestForEngine {

@@ -19,6 +19,8 @@ type inputFlags struct {
 
 	output string // the report's folder, whose own files are no input
 	quiet  bool   // no progress bar
+	// whenRead, if set, hears how many tests were read. Merging them leaves a core free.
+	whenRead func(tests int)
 }
 
 func (in *inputFlags) register(cmd *cobra.Command) {
@@ -74,6 +76,13 @@ func (in *inputFlags) load(cmd *cobra.Command, paths []string) (run *result.Run,
 	if err != nil {
 		spool.Close()
 		return nil, nil, err
+	}
+	if in.whenRead != nil {
+		tests := 0
+		for _, report := range inputs.Reports {
+			tests += len(report.Tests)
+		}
+		in.whenRead(tests)
 	}
 	run = merge.Merge(inputs, options)
 	merge.Judge(run, merge.Policy{})

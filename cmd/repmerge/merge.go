@@ -99,6 +99,7 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	}
 	defer o.history.start(ctx)()
 	resolve := inBackground(func() (result.RunInfo, error) { return o.run.resolve(ctx) })
+	o.inputs.whenRead = engine.Expect
 	run, release, err := o.inputs.load(cmd, paths)
 	if err != nil {
 		return err
