@@ -50,14 +50,9 @@ func benchDetails(s *session) {
 	s.atMost("ten times the attachments' size: growth in memory", large.megabytes/small.megabytes, 1.2)
 }
 
-// benchCommands times every command that reads a history or a report, on 2,000 runs.
+// benchCommands times the commands that read a history, on 2,000 runs.
 func benchCommands(s *session) {
 	s.addRuns(s.path("history"), 2000, 2000)
-	writeJUnit(s.path("in"), typical(100_000, 32))
-	s.once(s.merge("", "in"))
-	s.race(3, s.repmerge("rerun, a report of 100,000 tests", "rerun", "report", "--for", "maven"),
-		s.repmerge("query, the same", "query", "SELECT machine, count(*) FROM attempts GROUP BY machine", "report"),
-		s.repmerge("comment --dry-run, the same", "comment", "report", "--dry-run"))
 	on := func(args ...string) job {
 		return s.repmerge(strings.Join(args, " ")+", 2,000 runs of 2,000 tests", append(args, "--history", "history")...)
 	}

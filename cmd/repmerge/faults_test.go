@@ -49,6 +49,27 @@ func TestAFullDiskLeavesNoVerdict(t *testing.T) {
 	}
 }
 
+func TestAFullDiskLeavesStoredFilesWhole(t *testing.T) {
+	dir := greenThenRed(t)
+	for _, id := range []string{"1", "2"} {
+		repmerge(t, dir, 0, "history", "add", "in/red", "--history", "history", "--run-id", id)
+	}
+	writeFile(t, filepath.Join(dir, "durations.json"), "the old ones")
+	count := []string{"query", "SELECT run_id, count(*) FROM attempts GROUP BY 1 ORDER BY 1", "--history", "history"}
+	before := repmerge(t, dir, 0, count...)
+	for _, line := range []string{"history add in/red --run-id 3", "history compact", "durations --by test -o durations.json"} {
+		for _, blocks := range []int{0, 8} {
+			_, stderr := finish(t, limited(t, dir, blocks, append(strings.Fields(line), "--history", "history")...), 2)
+			if !strings.Contains(strings.ToLower(stderr), "file too large") {
+				t.Errorf("%s said %q", line, stderr)
+			}
+		}
+	}
+	if after := repmerge(t, dir, 0, count...); after != before || readFile(t, filepath.Join(dir, "durations.json")) != "the old ones" {
+		t.Errorf("the durations changed, or the history, from\n%s\nto\n%s", before, after)
+	}
+}
+
 func TestASignalLeavesAWholeReportOrNone(t *testing.T) {
 	dir := greenThenRed(t)
 	started := time.Now()
