@@ -127,25 +127,34 @@ func selectNames(ctx context.Context, d *Data, condition string) ([]named, error
 	})
 }
 
-// addNames reads only the runs in which some test was last seen, which are few.
+// addNames reads the newest run whole. Where tests come and go, nearly every older run is the last
+// of some test, so of those it reads only the tests that have gone.
 func (e *evidence) addNames(ctx context.Context, d *Data) error {
-	last := map[int]store.Run{}
+	newest := len(e.Runs) - 1
+	var gone []result.Hash
+	lastRuns := map[int]store.Run{}
 	for _, test := range e.Tests {
-		run := len(e.Runs) - 1
+		run := newest
 		for run > 0 && !test.Ran.Has(run) {
 			run--
 		}
-		last[run] = e.stored[run]
-	}
-	var runs []store.Run
-	for _, run := range slices.Sorted(maps.Keys(last)) {
-		runs = append(runs, last[run])
-	}
-	names, err := selectNames(ctx, d.Only(runs), "true")
-	for _, name := range names {
-		if test := e.tests[name.key]; test != nil {
-			test.Identity, test.Runner, test.Shared = name.Identity, name.runner, name.shared
+		if run != newest {
+			gone, lastRuns[run] = append(gone, test.Key), e.stored[run]
 		}
 	}
-	return err
+	name := func(runs []store.Run, condition string) error {
+		names, err := selectNames(ctx, d.Only(runs), condition)
+		for _, name := range names {
+			if test := e.tests[name.key]; test != nil {
+				test.Identity, test.Runner, test.Shared = name.Identity, name.runner, name.shared
+			}
+		}
+		return err
+	}
+	if len(gone) > 0 {
+		if err := name(slices.Collect(maps.Values(lastRuns)), among(gone)); err != nil {
+			return err
+		}
+	}
+	return name(e.stored[newest:], "true")
 }
