@@ -100,3 +100,18 @@ func TestArchivesPastALimitAreRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestAGzipBombIsRefusedWithoutBeingStored(t *testing.T) {
+	t.Parallel()
+	var member bytes.Buffer
+	writer := gzip.NewWriter(&member)
+	if _, err := writer.Write(make([]byte, 16<<20)); err != nil || writer.Close() != nil {
+		t.Fatal(err)
+	}
+	dir := writeInputs(t, inputFiles{"a.xml": suiteOf("a"), "bomb.xml.gz": strings.Repeat(member.String(), 520)})
+	cmd := command(t, dir, "merge", "in")
+	cmd.Env = append(cmd.Env, "TMPDIR="+filepath.Join(dir, "absent"))
+	if stdout, _ := finish(t, cmd, 3); !strings.Contains(stdout, "bomb.xml.gz: the archive unpacks to more than 8 GB") {
+		t.Errorf("it said %q", stdout)
+	}
+}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"archive/tar"
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -13,8 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"github.com/klauspost/compress/gzip"
 )
 
 // Limits on one archive, together with the archives inside it.
@@ -108,26 +105,6 @@ func (a *archive) store(content io.Reader, most int64) (section *io.SectionReade
 func (a *archive) storeUnsized(content io.Reader) (*io.SectionReader, error) {
 	section, err := a.store(content, maxUnpackedBytes-a.spent.bytes.Load()+1)
 	return section, errors.Join(a.reserve(uint64(section.Size())), err)
-}
-
-func (a *archive) readGzip(compressed io.Reader) error {
-	inflated, err := gzip.NewReader(compressed)
-	if err != nil {
-		return err
-	}
-	content := bufio.NewReaderSize(inflated, HeadSize)
-	if head, _ := content.Peek(512); !isTar(head) {
-		section, err := a.storeUnsized(content)
-		return errors.Join(err, a.add(strings.TrimSuffix(path.Base(a.file.Path), ".gz"), &File{section: section}))
-	}
-	if err := a.readTar(content); err != nil {
-		return err
-	}
-	_, err = io.CopyN(io.Discard, content, 1<<24) // the checksum follows the padding
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
 }
 
 func (a *archive) readTar(content io.Reader) error {

@@ -32,6 +32,9 @@ func (f *File) Open() (io.ReadCloser, error) {
 	return os.Open(filepath.FromSlash(f.Path))
 }
 
+// canReopen is false for what may be a pipe.
+func (f *File) canReopen() bool { return f.section != nil || f.open != nil }
+
 // Regular is OnDisk for a file that is known to be no pipe. Opening it as non-blocking saves the
 // system calls with which package os would make it so, which tell on 200,000 small files.
 func Regular(path string, roots *Roots) *File {
