@@ -16,7 +16,7 @@ import (
 // A merge must stay quick, so of a large suite it reads fewer runs: the newest that hold so many
 // attempts, but never under so many runs, nor without the latest few of the default branch.
 const (
-	recalledAttempts    = 500_000
+	recalledAttempts    = 300_000
 	leastRecalledRuns   = 30
 	recalledDefaultRuns = 10
 )

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -16,13 +17,11 @@ func benchMillion(s *session) {
 		name  string
 		write func(string, workload)
 	}{{"blobs", writeBlobs}, {"JSON", writePlaywrightJSON}, {"Allure", writeAllure}} {
-		var seconds []float64
-		for _, w := range []workload{typical(100_000, 32), typical(1_000_000, 128)} {
-			format.write(s.path("in"), w)
-			seconds = append(seconds, s.race(2, s.merge(fmt.Sprintf("merge, %d tests in %s", w.tests, format.name), "in"))[0].seconds)
-			check(os.RemoveAll(s.path("in")))
-		}
-		s.atMost(format.name+", 100,000 to 1,000,000 tests: growth in time", seconds[1]/seconds[0], 12)
+		format.write(s.path("large"), typical(100_000, 32))
+		format.write(s.path("huge"), typical(1_000_000, 128))
+		costs := s.race(3, s.merge("merge, 100,000 tests in "+format.name, "large"), s.merge("merge, 1,000,000 tests in "+format.name, "huge"))
+		s.atMost(format.name+", 100,000 to 1,000,000 tests: growth in time", costs[1].seconds/costs[0].seconds, 12)
+		check(errors.Join(os.RemoveAll(s.path("large")), os.RemoveAll(s.path("huge"))))
 	}
 }
 

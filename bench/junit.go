@@ -38,9 +38,9 @@ func benchJUnit(s *session) {
 	}
 
 	writeJUnit(s.path("1m"), typical(1_000_000, 128))
-	huge := s.race(3, s.merge("merge, 1,000,000 tests", "1m"))
+	huge := s.race(5, s.merge("merge, 1,000,000 tests", "1m"), s.merge("merge, 100,000 tests, in turn with it", "100k"))
 	s.atMost("1,000,000 tests: peak MB", huge[0].megabytes, 1000)
-	s.atMost("100,000 to 1,000,000 tests: growth in time", huge[0].seconds/large[0].seconds, 12)
+	s.atMost("100,000 to 1,000,000 tests: growth in time", huge[0].seconds/huge[1].seconds, 12)
 }
 
 // benchShapes times the runs that are unlike the typical one.
