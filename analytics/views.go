@@ -36,9 +36,11 @@ func attemptsView(files []store.File, scan func([]store.File) string) string {
 
 func rowFilter(file store.File) string {
 	var conditions []string
+	if !file.Since.IsZero() {
+		conditions = append(conditions, "run_time >= TIMESTAMP '"+sqlTime(file.Since)+"'")
+	}
 	if file.Recordings != nil {
-		// The time changes no answer, but lets the reader skip rows before it decodes them.
-		conditions = append(conditions, "run_time >= TIMESTAMP '"+sqlTime(file.Since)+"'", "recording IN ("+hashes(file.Recordings)+")")
+		conditions = append(conditions, "recording IN ("+hashes(file.Recordings)+")")
 	}
 	for _, recording := range slices.Sorted(maps.Keys(file.Copies)) {
 		conditions = append(conditions, fmt.Sprintf("NOT (recording = %d AND source IN (%s))", int64(recording), hashes(file.Copies[recording])))

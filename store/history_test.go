@@ -92,6 +92,29 @@ func (w workshop) copyInto(target, source string) {
 	}))
 }
 
+func TestAnyRunsOfACompactedFileReadAlone(t *testing.T) {
+	w, dir := newWorkshop(t), t.TempDir()
+	for number, microseconds := range []time.Duration{0, 1, 1, 2, 5, 5} { // some runs begin together
+		run := shardsOf(number, 1)
+		run.Info.Time = time.Date(2026, 1, 9, 0, 0, 0, 0, time.UTC).Add(microseconds * time.Microsecond)
+		w.add(dir, run)
+	}
+	w.compact(dir)
+	all := w.window(dir, 0)
+	for subset := range 1 << len(all.Runs()) {
+		var runs []store.Run
+		var want []string
+		for i, run := range all.Runs() {
+			if subset>>i&1 == 1 {
+				runs, want = append(runs, run), append(want, run.Info.ID+"/11", run.Info.ID+"/12")
+			}
+		}
+		if got, err := w.executions(all.Only(runs)); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %v, %v, want %v", got, err, want)
+		}
+	}
+}
+
 func TestEachExecutionCountsOnce(t *testing.T) {
 	w := newWorkshop(t)
 	rapid.Check(t, func(r *rapid.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -34,8 +35,8 @@ type record struct {
 	Cleared hashList `json:"cleared,omitempty"`
 
 	segment segment
-	// siblings counts the records in the segment, this one included.
-	siblings int
+	// siblings counts the records in the segment, this one included, and older those with an earlier time.
+	siblings, older int
 }
 
 // hashList packs hashes into eight bytes each, since a run may have thousands of sources.
@@ -124,8 +125,11 @@ func readRecords(path string, from segment) (records []*record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range records {
-		r.segment, r.siblings = from, len(records)
+	slices.SortStableFunc(records, func(a, b *record) int { return a.Info.Time.Compare(b.Info.Time) })
+	for i, r := range records {
+		if r.segment, r.siblings, r.older = from, len(records), i; i > 0 && r.Info.Time.Equal(records[i-1].Info.Time) {
+			r.older = records[i-1].older
+		}
 	}
 	return records, nil
 }

@@ -39,7 +39,7 @@ type File struct {
 	Path string
 	// Recordings, unless nil, limits the rows to those of these recordings.
 	Recordings []result.Hash
-	// Since is the earliest run time of those recordings.
+	// Since, unless zero, limits them to the runs from that time on, which a reader can seek.
 	Since time.Time
 	// Copies lists, by recording, the sources that count elsewhere.
 	Copies map[result.Hash][]int32
@@ -112,27 +112,39 @@ func (s *Selection) Files() []File {
 	if s.report != "" {
 		return []File{{Path: s.report}}
 	}
-	var files []File
-	indexes, rows := map[string]int{}, map[string]int{}
+	var names []string
+	bySegment := map[string][]part{}
 	for _, p := range s.parts {
-		index, known := indexes[p.segment.name]
-		if !known {
-			index, indexes[p.segment.name] = len(files), len(files)
-			files = append(files, File{Partition: p.segment.Partition, Name: p.segment.name, Since: p.Info.Time, Copies: map[result.Hash][]int32{}})
+		if bySegment[p.segment.name] == nil {
+			names = append(names, p.segment.name)
 		}
-		file := &files[index]
-		if p.Info.Time.Before(file.Since) {
-			file.Since = p.Info.Time
+		bySegment[p.segment.name] = append(bySegment[p.segment.name], p)
+	}
+	var files []File
+	for _, name := range names {
+		if parts := bySegment[name]; slices.ContainsFunc(parts, func(p part) bool { return p.Attempts > 0 }) {
+			files = append(files, fileOf(parts))
 		}
-		if file.Recordings = append(file.Recordings, p.ID); len(file.Recordings) == p.siblings {
-			file.Recordings = nil
+	}
+	return files
+}
+
+// fileOf describes some recordings of one segment, with as little filtering as will do.
+func fileOf(parts []part) File {
+	oldest := slices.MinFunc(parts, func(a, b part) int { return a.older - b.older })
+	file := File{Partition: oldest.segment.Partition, Name: oldest.segment.name, Copies: map[result.Hash][]int32{}}
+	if oldest.older > 0 {
+		file.Since = oldest.Info.Time
+	}
+	for _, p := range parts {
+		if len(parts) < oldest.siblings-oldest.older {
+			file.Recordings = append(file.Recordings, p.ID)
 		}
 		if len(p.copies) > 0 {
 			file.Copies[p.ID] = p.copies
 		}
-		rows[file.Name] += p.Attempts
 	}
-	return slices.DeleteFunc(files, func(file File) bool { return rows[file.Name] == 0 })
+	return file
 }
 
 // Fetch lists the files, and downloads those of a bucket that the cache lacks.
