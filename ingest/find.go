@@ -25,6 +25,8 @@ type argument struct {
 	problem *result.Problem
 	// fruitful says that a report, damaged or not, was found through it.
 	fruitful bool
+	// alone lists just this argument, for all the files that no other names.
+	alone []*argument
 }
 
 // candidate is a file that may be a report.
@@ -38,7 +40,7 @@ type candidate struct {
 // finder turns arguments into candidates, each file once.
 type finder struct {
 	roots      source.Roots
-	candidates map[string]*candidate
+	candidates []*candidate // as they were found, which is nearly in order
 	folders    []string
 	written    map[string]bool // repmerge's own output
 	probed     map[string]bool // folders already checked for an exit-code file
@@ -46,7 +48,7 @@ type finder struct {
 }
 
 func newFinder(output string) *finder {
-	f := &finder{candidates: map[string]*candidate{}, written: map[string]bool{}, probed: map[string]bool{}}
+	f := &finder{written: map[string]bool{}, probed: map[string]bool{}}
 	if output != "" {
 		f.ignoreOutput(Spell(output))
 	}
@@ -75,6 +77,7 @@ func (f *finder) ignoreOutput(folder string) {
 }
 
 func (f *finder) expand(arg *argument) {
+	arg.alone = []*argument{arg}
 	info, err := os.Stat(arg.text)
 	if err == nil {
 		f.add(arg, Spell(arg.text), info, true)
@@ -106,7 +109,7 @@ func (f *finder) expand(arg *argument) {
 func (f *finder) add(arg *argument, name string, info fs.FileInfo, named bool) {
 	if info.IsDir() {
 		f.roots.Allow(filepath.FromSlash(name))
-		f.walk(arg, name, []fs.FileInfo{info})
+		f.walk(arg, name, listAhead(name), []fs.FileInfo{info})
 		return
 	}
 	f.roots.Allow(filepath.Dir(filepath.FromSlash(name)))
@@ -138,49 +141,23 @@ func (f *finder) offer(arg *argument, file *source.File, named bool) {
 		arg.fruitful = arg.fruitful || named // a shell's glob caught it; that is no missing input
 		return
 	}
-	known := f.candidates[file.Path]
-	if known == nil {
-		known = &candidate{File: file}
-		f.candidates[file.Path] = known
-	}
-	known.from, known.named, known.later = append(known.from, arg), known.named || named, max(known.later, arg.later)
+	f.candidates = append(f.candidates, &candidate{File: file, from: arg.alone, named: named, later: arg.later})
 }
 
-// isForeign names the folders that hold other people's files, not this run's results.
-func isForeign(name string) bool {
-	return name == ".git" || name == "node_modules" || name == "__MACOSX" || name == manifest.Staging
-}
-
-// walk follows links, since a linked report that was passed over could hide a failure.
-func (f *finder) walk(arg *argument, folder string, above []fs.FileInfo) {
-	f.folders = append(f.folders, folder)
-	entries, err := os.ReadDir(filepath.FromSlash(folder))
-	if err != nil {
-		f.problems = append(f.problems, *unreadable(folder, err))
-	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == manifest.Name }) {
-		f.ignoreOutput(folder)
-	}
-	for _, entry := range entries {
-		name := path.Join(folder, entry.Name())
-		if entry.Type().IsRegular() {
-			if !isNeverReport(name) {
-				f.offer(arg, source.Regular(name, &f.roots), false)
-			}
+// take hands over the candidates in order of their paths, each once.
+func (f *finder) take() (queue []*candidate) {
+	slices.SortFunc(f.candidates, func(a, b *candidate) int { return strings.Compare(a.Path, b.Path) })
+	queue = f.candidates[:0]
+	for _, found := range f.candidates {
+		if len(queue) == 0 || queue[len(queue)-1].Path != found.Path {
+			queue = append(queue, found)
 			continue
 		}
-		info, err := os.Stat(filepath.FromSlash(name))
-		switch {
-		case isForeign(entry.Name()):
-		case err != nil && (entry.IsDir() || hasReportExtension(name)):
-			f.problems = append(f.problems, *unreadable(name, err))
-		case err != nil:
-		case info.Mode().IsRegular() && !isNeverReport(name):
-			f.offer(arg, source.Regular(name, &f.roots), false)
-		case info.IsDir() && !slices.ContainsFunc(above, func(seen fs.FileInfo) bool { return os.SameFile(seen, info) }):
-			f.walk(arg, name, append(above, info))
-		}
+		known := queue[len(queue)-1]
+		known.from, known.named, known.later = slices.Concat(known.from, found.from), known.named || found.named, max(known.later, found.later)
 	}
+	f.candidates = nil // the finder lives as long as its roots
+	return queue
 }
 
 func missing(name, cause string) *result.Problem {

@@ -5,7 +5,6 @@ package ingest
 import (
 	"context"
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,7 +42,7 @@ func Read(ctx context.Context, options Options, spool *source.Spool) (*result.In
 	}
 
 	found := collector{inputs: result.Inputs{Folders: finder.folders, Problems: finder.problems}}
-	queue := slices.SortedFunc(maps.Values(finder.candidates), func(a, b *candidate) int { return strings.Compare(a.Path, b.Path) })
+	queue := finder.take()
 	for done := 0; len(queue) > 0; { // each round opens the archives that the one before found
 		readings := readAll(ctx, queue, spool, done, options.Progress)
 		done += len(queue)

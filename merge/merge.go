@@ -146,8 +146,16 @@ func (m *merger) collectTests() {
 		m.live(p, func(test *result.Test) { tests = append(tests, test) })
 	}
 	blocks := runsOf(tests, func(a, b *result.Test) bool { return compareContainers(a, b) == 0 })
-	slices.SortStableFunc(blocks, func(a, b []*result.Test) int { return compareContainers(a[0], b[0]) })
-	m.run.Tests = slices.Concat(blocks...)
+	order := make([]int, len(blocks))
+	for i := range order {
+		order[i] = i
+	}
+	// A stable sort would be several times slower where parallel tests leave many short blocks.
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compareContainers(blocks[a][0], blocks[b][0]), a-b) })
+	m.run.Tests = make([]*result.Test, 0, len(tests))
+	for _, i := range order {
+		m.run.Tests = append(m.run.Tests, blocks[i]...)
+	}
 }
 
 func compareContainers(a, b *result.Test) int {

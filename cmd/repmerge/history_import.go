@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/internal/textfile"
 	"github.com/repmerge/repmerge/result"
@@ -59,7 +60,7 @@ func (f *importFlags) execute(cmd *cobra.Command, table string) error {
 	// Runs are stored in order, so that an execution counts for the first that has it. The next is
 	// parsed meanwhile.
 	load := func(entry runlist.Entry) func() (*result.Run, error) {
-		return inBackground(func() (*result.Run, error) {
+		return parallel.Start(func() (*result.Run, error) {
 			return loadForHistory(cmd, &f.inputs, []string{entry.Dir}, result.RunInfo{ID: entry.ID, Commit: entry.Commit,
 				Branch: entry.Branch, Time: entry.Time, DefaultBranch: f.defaultBranch, Suite: f.history.suite.Value.String()})
 		})

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/merge"
 	"github.com/repmerge/repmerge/render/attachments"
@@ -98,7 +98,7 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	defer o.history.start(ctx)()
-	resolve := inBackground(func() (result.RunInfo, error) { return o.run.resolve(ctx) })
+	resolve := parallel.Start(func() (result.RunInfo, error) { return o.run.resolve(ctx) })
 	o.inputs.whenRead = engine.Expect
 	run, release, err := o.inputs.load(cmd, paths)
 	if err != nil {
@@ -119,7 +119,7 @@ func (o *mergeOptions) execute(cmd *cobra.Command, paths []string) error {
 	}
 	policy.Excused = func(test *result.Test) bool { return excused[test] }
 	merge.Judge(run, policy)
-	recorded := inBackground(func() (string, error) { return o.history.record(ctx, engine, run) })
+	recorded := parallel.Start(func() (string, error) { return o.history.record(ctx, engine, run) })
 	defer recorded() //nolint:errcheck // only waits, where the report fails first
 
 	account, err := writeReport(ctx, out, engine, run, o.page.options)
@@ -146,10 +146,10 @@ func (o *mergeOptions) exit(verdict result.Verdict) error {
 
 // writeReport writes the report's files side by side, and publishes them together.
 func writeReport(ctx context.Context, out *reportdir.Dir, engine *analytics.Engine, run *result.Run, options page.Options) (*summary.Summary, error) {
-	stored := inBackground(func() (string, error) {
+	stored := parallel.Start(func() (string, error) {
 		return out.Staged(reportdir.Parquet), out.Write(reportdir.Parquet, func(w io.Writer) error { return store.WriteRun(w, run) })
 	})
-	timing := inBackground(func() (*result.Timing, error) { return engine.Timing(ctx, run, stored) })
+	timing := parallel.Start(func() (*result.Timing, error) { return engine.Timing(ctx, run, stored) })
 	var account *summary.Summary
 	var writers errgroup.Group
 	writers.Go(func() error {
@@ -185,11 +185,4 @@ func writeReport(ctx context.Context, out *reportdir.Dir, engine *analytics.Engi
 		return nil, err
 	}
 	return account, out.Publish()
-}
-
-// inBackground starts a job and returns the function that waits for its result.
-func inBackground[T any](job func() (T, error)) func() (T, error) {
-	wait := sync.OnceValues(job)
-	go func() { _, _ = wait() }()
-	return wait
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/repmerge/repmerge/analytics"
+	"github.com/repmerge/repmerge/internal/parallel"
 	"github.com/repmerge/repmerge/internal/text"
 	"github.com/repmerge/repmerge/result"
 	"github.com/repmerge/repmerge/store"
@@ -44,7 +45,7 @@ func (m *mergeHistory) start(ctx context.Context) (release func()) {
 	if m.location == "" {
 		return func() {}
 	}
-	m.open = inBackground(func() (*store.History, error) {
+	m.open = parallel.Start(func() (*store.History, error) {
 		history, err := m.create(ctx)
 		if err == nil {
 			history.Prefetch(ctx, m.window(0))

@@ -21,3 +21,10 @@ func Run(count int, newWorker func() func(job int)) {
 	}
 	group.Wait()
 }
+
+// Start runs a job in the background, and returns the function that waits for its result.
+func Start[T any](job func() (T, error)) func() (T, error) {
+	wait := sync.OnceValues(job)
+	go func() { _, _ = wait() }()
+	return wait
+}
