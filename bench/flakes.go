@@ -13,7 +13,7 @@ func init() { topics["flakes"] = benchFlakes }
 // benchFlakes times the commands that read a history, before and after it is compacted.
 func benchFlakes(s *session) {
 	const tests, runs = 10_000, 200
-	attempts := s.recordRuns("history", tests, 0, runs)
+	attempts := s.recordRuns(tests, 0, runs)
 	writeJUnit(s.path("next"), historyRun(tests, runs))
 	plain := s.merge("merge", "next")
 	// Each timed merge records its run in a fresh copy, so that it always has one to add.
@@ -41,7 +41,7 @@ func benchFlakes(s *session) {
 	s.atMost("compacted history: bytes per attempt", float64(bytesUnder(s.path("history")))/float64(attempts), 8)
 
 	linkTree(s.path("history"), s.path("young"))
-	s.recordRuns("history", tests, -3*runs, 0)
+	s.recordRuns(tests, -3*runs, 0)
 	compact()
 	ages := s.race(*repeats, withHistory("merge --history, 800 runs", "history"), withHistory("merge --history, 200 runs", "young"))
 	s.atMost("four times the history: growth in a merge's time", ages[0].seconds/ages[1].seconds, 1.2)
@@ -53,8 +53,8 @@ func historyRun(tests, run int) workload {
 	return w
 }
 
-// recordRuns imports the runs of these numbers, a few at a time, and counts their attempts.
-func (s *session) recordRuns(history string, tests, from, to int) (attempts int) {
+// recordRuns imports the runs of these numbers into the folder "history", a few at a time, and counts their attempts.
+func (s *session) recordRuns(tests, from, to int) (attempts int) {
 	const batch = 25
 	for ; from < to; from += batch {
 		var table strings.Builder
@@ -70,7 +70,7 @@ func (s *session) recordRuns(history string, tests, from, to int) (attempts int)
 			fmt.Fprintf(&table, "%d\t%[1]d\tcommit%[1]d\tmain\t\n", run)
 		}
 		writeFile(s.path("runs/runs.tsv"), []byte(table.String()))
-		s.once(s.repmerge("", "history", "import", "runs/runs.tsv", "--history", history))
+		s.once(s.repmerge("", "history", "import", "runs/runs.tsv", "--history", "history"))
 		check(os.RemoveAll(s.path("runs")))
 	}
 	return attempts

@@ -159,7 +159,7 @@ func (s *session) buildWithoutDrivers(name string) {
 
 // benchSize gives the room that a history takes.
 func benchSize(s *session) {
-	attempts := s.recordRuns("history", 10_000, 0, 200)
+	attempts := s.recordRuns(10_000, 0, 200)
 	each := func() float64 { return float64(bytesUnder(s.path("history"))) / float64(attempts) }
 	fmt.Printf("   10,000 tests and 200 runs, as recorded: %.1f bytes per attempt\n", each())
 	s.race(1, s.repmerge("history compact", "history", "compact", "--history", "history"))

@@ -14,7 +14,7 @@ func init() { topics["sizes"] = benchSizes }
 func benchSizes(s *session) {
 	const runs = 3
 	for _, size := range []struct{ tests, rounds int }{{100, *repeats}, {10_000, 3}, {1_000_000, 1}} {
-		s.recordRuns("history", size.tests, 0, runs)
+		s.recordRuns(size.tests, 0, runs)
 		next := historyRun(size.tests, runs)
 		writeJUnit(s.path("next"), next)
 		var items strings.Builder
