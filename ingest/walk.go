@@ -48,21 +48,22 @@ func (f *finder) walk(arg *argument, folder string, list listing, above []fs.Fil
 			subfolders = append(subfolders, subfolder{name: name, info: info})
 		}
 	}
-	for i := range subfolders {
-		for j := i; j < min(i+2, len(subfolders)); j++ { // the next is listed while this one is walked
-			if subfolders[j].list == nil {
-				subfolders[j].list = listAhead(subfolders[j].name)
-			}
+	if len(subfolders) == 0 {
+		return
+	}
+	next := listAhead(subfolders[0].name)
+	for i, sub := range subfolders {
+		current := next
+		if i+1 < len(subfolders) { // the next is listed while this one is walked
+			next = listAhead(subfolders[i+1].name)
 		}
-		f.walk(arg, subfolders[i].name, subfolders[i].list, append(above, subfolders[i].info))
-		subfolders[i].list = nil
+		f.walk(arg, sub.name, current, append(above, sub.info))
 	}
 }
 
 type subfolder struct {
 	name string
 	info fs.FileInfo
-	list listing
 }
 
 // listing waits for a folder's entries.
