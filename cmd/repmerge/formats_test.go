@@ -2,8 +2,6 @@ package main
 
 import (
 	"archive/zip"
-	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/repmerge/repmerge/result"
 )
@@ -251,13 +248,8 @@ func TestAllureCategoriesFollowJavaPatternsAndTheFlakyMark(t *testing.T) {
 func TestMaskedValuesLeaveTraces(t *testing.T) {
 	t.Parallel()
 	const picture = "\x89PNG\r\n\x1a\n\x00"
-	var trace bytes.Buffer
-	archive := zip.NewWriter(&trace)
-	err := archive.AddFS(fstest.MapFS{"test.trace": {Data: []byte(`{"fill":"s3cr3t/pw"}`)}, "resources/a.png": {Data: []byte(picture)}})
-	if err := errors.Join(err, archive.Close()); err != nil {
-		t.Fatal(err)
-	}
-	dir := writeInputs(t, together(inputFiles{"whole.bin": trace.String(), "cut.bin": trace.String()[:trace.Len()-30]},
+	trace := zipOf(t, map[string]string{"test.trace": `{"fill":"s3cr3t/pw"}`, "resources/a.png": picture})
+	dir := writeInputs(t, together(inputFiles{"whole.bin": trace, "cut.bin": trace[:len(trace)-30]},
 		allureFiles("", `adds failed 1 2 "parameters":[{"name":"password","value":"s3cr3t/pw","mode":"masked"}],`+
 			`"attachments":[{"name":"trace","source":"whole.bin"},{"name":"cut","source":"cut.bin"}]`)))
 	_, report := mergeIn(t, dir, result.VerdictFail, "in")
